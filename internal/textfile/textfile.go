@@ -1,0 +1,56 @@
+// Package textfile reads users' files as UTF-8, however their editor saved them.
+package textfile
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxSize is the most bytes that are read from one file. The largest inputs
+// are the plans and states of big roots, at tens of megabytes.
+const MaxSize = 256 << 20
+
+// Read returns the text of the regular file at path.
+func Read(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	}
+	if info.Size() > MaxSize {
+		return nil, tooLarge(path)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return Decode(data)
+}
+
+// ReadAll returns the text of a stream, which errors call name.
+func ReadAll(name string, r io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", name, err)
+	}
+	if len(data) > MaxSize {
+		return nil, tooLarge(name)
+	}
+	return Decode(data)
+}
+
+// Decode follows and drops a UTF-8 or UTF-16 byte-order mark.
+func Decode(data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return text, err
+}
+
+func tooLarge(name string) error {
+	return fmt.Errorf("%s is larger than the limit of %d MiB", name, MaxSize>>20)
+}

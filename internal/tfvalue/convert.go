@@ -1,0 +1,113 @@
+package tfvalue
+
+import (
+	"math"
+	"math/big"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+)
+
+// ToARM converts a value of any type, with its marks. Null stays null.
+func ToARM(v cty.Value) arm.Value {
+	if v == cty.NilVal {
+		return arm.Value{}
+	}
+	v, marks := v.Unmark()
+	return Annotate(unmarkedToARM(v, marks), marks)
+}
+
+func unmarkedToARM(v cty.Value, marks cty.ValueMarks) arm.Value {
+	switch t := v.Type(); {
+	case !v.IsKnown():
+		reason, unsupplied := Missing(marks)
+		if !unsupplied {
+			reason = AfterApply
+		}
+		target, _ := Target(marks)
+		return arm.UnknownID(target, reason)
+	case v.IsNull():
+		return arm.Null()
+	case t == cty.String:
+		return arm.String(v.AsString())
+	case t == cty.Bool:
+		return arm.Bool(v.True())
+	case t == cty.Number:
+		return number(v.AsBigFloat())
+	case t.IsObjectType() || t.IsMapType():
+		fields := make([]arm.Field, 0, v.LengthInt())
+		for key, item := range v.Elements() {
+			fields = append(fields, arm.Field{Key: key.AsString(), Value: member(item, marks)})
+		}
+		return arm.Object(fields...)
+	default:
+		items := make([]arm.Value, 0, v.LengthInt())
+		for _, item := range v.Elements() {
+			items = append(items, member(item, marks))
+		}
+		return arm.List(items...)
+	}
+}
+
+// member converts a part of a collection, whose marks hold for its parts too.
+func member(item cty.Value, outer cty.ValueMarks) arm.Value {
+	if len(outer) == 0 {
+		return ToARM(item)
+	}
+	return ToARM(item.WithMarks(outer))
+}
+
+func number(n *big.Float) arm.Value {
+	if whole, accuracy := n.Int64(); accuracy == big.Exact {
+		return arm.Int(whole)
+	}
+	if f, _ := n.Float64(); !math.IsInf(f, 0) {
+		return arm.Float(f)
+	}
+	return arm.Unknown("the number is too large for JSON")
+}
+
+// FromARM converts to the type that JSON implies: objects and tuples. Absent
+// becomes null.
+func FromARM(v arm.Value) cty.Value {
+	converted := unmarkedFromARM(v)
+	if v.IsSecret() {
+		return converted.Mark(Sensitive{})
+	}
+	return converted
+}
+
+func unmarkedFromARM(v arm.Value) cty.Value {
+	switch v.Kind() {
+	case arm.KindUnknown:
+		if target, ok := v.ID(); ok {
+			return cty.UnknownVal(cty.String).Mark(Refers{ID: target})
+		}
+		return cty.DynamicVal
+	case arm.KindBool:
+		return cty.BoolVal(v.IsTrue())
+	case arm.KindString:
+		return cty.StringVal(v.Text())
+	case arm.KindNumber:
+		literal, _ := v.MarshalJSON() // a number always encodes
+		if n, err := cty.ParseNumberVal(string(literal)); err == nil {
+			return n
+		}
+		return cty.UnknownVal(cty.Number)
+	case arm.KindList:
+		items := make([]cty.Value, v.Len())
+		for i, item := range v.Items() {
+			items[i] = FromARM(item)
+		}
+		return cty.TupleVal(items)
+	case arm.KindObject:
+		attributes := make(map[string]cty.Value, v.Len())
+		for key, item := range v.Fields() {
+			attributes[key] = FromARM(item)
+		}
+		return cty.ObjectVal(attributes)
+	default:
+		return cty.NullVal(cty.DynamicPseudoType)
+	}
+}

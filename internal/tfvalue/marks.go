@@ -1,0 +1,91 @@
+// Package tfvalue is where Terraform's values meet ARM's. It declares the cty
+// marks by which a value keeps its origin, secrecy and meaning on its way
+// through a configuration, and converts between the two forms.
+package tfvalue
+
+import (
+	"cmp"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+)
+
+// Sensitive marks a value that must reach no output.
+type Sensitive struct{}
+
+// Unsupplied marks an unknown that Terraform will know at plan but we do not,
+// such as a data source's result. An unknown without it is known only after apply.
+type Unsupplied struct {
+	Reason string // what is missing, and how to supply it
+}
+
+// Refers marks the unknown ID of a resource that does not exist yet.
+type Refers struct {
+	ID arm.ID
+}
+
+// Written marks a value with a place that it came from.
+type Written struct {
+	Origin arm.Origin
+	// Depth is 0 for a tfvars entry or flag, 1 in the root module, and one
+	// more in each module below. The shallowest place is the user's own.
+	Depth int
+}
+
+// AfterApply is the reason for an unknown that Terraform does not know either.
+const AfterApply = "known only after apply"
+
+// Annotate gives converted what marks say about the value that it came from.
+func Annotate(converted arm.Value, marks cty.ValueMarks) arm.Value {
+	if marks.Has(Sensitive{}) {
+		converted = converted.Secret()
+	}
+	return converted.From(Origin(marks))
+}
+
+// Origin returns the place among marks that the user is likeliest to own.
+func Origin(marks cty.ValueMarks) arm.Origin {
+	var best Written
+	for mark := range marks {
+		if written, ok := mark.(Written); ok && (best.Origin.IsZero() || written.compare(best) < 0) {
+			best = written
+		}
+	}
+	return best.Origin
+}
+
+func (w Written) compare(other Written) int {
+	return cmp.Or(
+		cmp.Compare(w.Depth, other.Depth),
+		cmp.Compare(w.Origin.File, other.Origin.File),
+		cmp.Compare(w.Origin.Line, other.Origin.Line),
+		cmp.Compare(w.Origin.Column, other.Origin.Column),
+		cmp.Compare(w.Origin.Name, other.Origin.Name),
+	)
+}
+
+// Missing returns why a value with these marks is unknown to us, if it is.
+func Missing(marks cty.ValueMarks) (reason string, ok bool) {
+	for mark := range marks {
+		if unsupplied, is := mark.(Unsupplied); is && (!ok || unsupplied.Reason < reason) {
+			reason, ok = unsupplied.Reason, true
+		}
+	}
+	return reason, ok
+}
+
+// Target returns the resource whose ID a value with these marks is. A value
+// that was computed from several IDs names none of them.
+func Target(marks cty.ValueMarks) (arm.ID, bool) {
+	var targets []arm.ID
+	for mark := range marks {
+		if refers, ok := mark.(Refers); ok {
+			targets = append(targets, refers.ID)
+		}
+	}
+	if len(targets) != 1 {
+		return "", false
+	}
+	return targets[0], true
+}
