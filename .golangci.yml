@@ -1,0 +1,171 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - intrange
+    - misspell
+    - modernize
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - usetesting
+  exclusions:
+    presets: [std-error-handling]
+  settings:
+    depguard:
+      # What each package may import from this module: see docs/architecture.md.
+      rules:
+        arm:
+          list-mode: lax
+          files: ["**/internal/arm/**", "!$test"]
+          deny: [{pkg: github.com/slipway-aks/slipway, desc: see docs/architecture.md}]
+          allow:
+            - github.com/slipway-aks/slipway/internal/arm
+        textfile:
+          list-mode: lax
+          files: ["**/internal/textfile/**", "!$test"]
+          deny: [{pkg: github.com/slipway-aks/slipway, desc: see docs/architecture.md}]
+          allow:
+            - github.com/slipway-aks/slipway/internal/arm
+            - github.com/slipway-aks/slipway/internal/textfile
+        tfvalue:
+          list-mode: lax
+          files: ["**/internal/tfvalue/**", "!$test"]
+          deny: [{pkg: github.com/slipway-aks/slipway, desc: see docs/architecture.md}]
+          allow:
+            - github.com/slipway-aks/slipway/internal/arm
+            - github.com/slipway-aks/slipway/internal/tfvalue
+        aks:
+          list-mode: lax
+          files: ["**/internal/aks/**", "!$test"]
+          deny: [{pkg: github.com/slipway-aks/slipway, desc: see docs/architecture.md}]
+          allow:
+            - github.com/slipway-aks/slipway/internal/aks
+            - github.com/slipway-aks/slipway/internal/arm
+        azurerm:
+          list-mode: lax
+          files: ["**/internal/azurerm/**", "!$test"]
+          deny: [{pkg: github.com/slipway-aks/slipway, desc: see docs/architecture.md}]
+          allow:
+            - github.com/slipway-aks/slipway/internal/aks
+            - github.com/slipway-aks/slipway/internal/arm
+            - github.com/slipway-aks/slipway/internal/azurerm
+            - github.com/slipway-aks/slipway/internal/tfvalue
+        azapi:
+          list-mode: lax
+          files: ["**/internal/azapi/**", "!$test"]
+          deny: [{pkg: github.com/slipway-aks/slipway, desc: see docs/architecture.md}]
+          allow:
+            - github.com/slipway-aks/slipway/internal/arm
+            - github.com/slipway-aks/slipway/internal/azapi
+            - github.com/slipway-aks/slipway/internal/tfvalue
+        terraform:
+          list-mode: lax
+          files: ["**/internal/terraform/**", "!$test"]
+          deny: [{pkg: github.com/slipway-aks/slipway, desc: see docs/architecture.md}]
+          allow:
+            - github.com/slipway-aks/slipway/internal/arm
+            - github.com/slipway-aks/slipway/internal/terraform
+            - github.com/slipway-aks/slipway/internal/textfile
+            - github.com/slipway-aks/slipway/internal/tfvalue
+        template:
+          list-mode: lax
+          files: ["**/internal/template/**", "!$test"]
+          deny: [{pkg: github.com/slipway-aks/slipway, desc: see docs/architecture.md}]
+          allow:
+            - github.com/slipway-aks/slipway/internal/arm
+            - github.com/slipway-aks/slipway/internal/template
+            - github.com/slipway-aks/slipway/internal/textfile
+        azure:
+          list-mode: lax
+          files: ["**/internal/azure/**", "!$test"]
+          deny: [{pkg: github.com/slipway-aks/slipway, desc: see docs/architecture.md}]
+          allow:
+            - github.com/slipway-aks/slipway/internal/arm
+            - github.com/slipway-aks/slipway/internal/azure$
+            - github.com/slipway-aks/slipway/internal/textfile
+        provider:
+          list-mode: lax
+          files: ["**/internal/provider/**", "!$test"]
+          deny: [{pkg: github.com/slipway-aks/slipway, desc: see docs/architecture.md}]
+          allow:
+            - github.com/slipway-aks/slipway/internal/aks
+            - github.com/slipway-aks/slipway/internal/arm
+            - github.com/slipway-aks/slipway/internal/azure$
+            - github.com/slipway-aks/slipway/internal/azurerm
+            - github.com/slipway-aks/slipway/internal/provider
+            - github.com/slipway-aks/slipway/internal/tfvalue
+        sandbox:
+          list-mode: lax
+          files: ["**/internal/sandbox/**", "!$test"]
+          deny: [{pkg: github.com/slipway-aks/slipway, desc: see docs/architecture.md}]
+          allow:
+            - github.com/slipway-aks/slipway/internal/aks
+            - github.com/slipway-aks/slipway/internal/arm
+            - github.com/slipway-aks/slipway/internal/sandbox
+            - github.com/slipway-aks/slipway/internal/template
+            - github.com/slipway-aks/slipway/internal/textfile
+        check:
+          list-mode: lax
+          files: ["**/internal/check/**", "!$test"]
+          deny: [{pkg: github.com/slipway-aks/slipway, desc: see docs/architecture.md}]
+          allow:
+            - github.com/slipway-aks/slipway/internal/aks
+            - github.com/slipway-aks/slipway/internal/arm
+            - github.com/slipway-aks/slipway/internal/azapi
+            - github.com/slipway-aks/slipway/internal/azurerm
+            - github.com/slipway-aks/slipway/internal/check
+            - github.com/slipway-aks/slipway/internal/template
+            - github.com/slipway-aks/slipway/internal/terraform
+            - github.com/slipway-aks/slipway/internal/textfile
+            - github.com/slipway-aks/slipway/internal/tfvalue
+            - github.com/slipway-aks/slipway/internal/upgrade
+        upgrade:
+          list-mode: lax
+          files: ["**/internal/upgrade/**", "!$test"]
+          deny: [{pkg: github.com/slipway-aks/slipway, desc: see docs/architecture.md}]
+          allow:
+            - github.com/slipway-aks/slipway/internal/arm
+            - github.com/slipway-aks/slipway/internal/upgrade
+        migrate:
+          list-mode: lax
+          files: ["**/internal/migrate/**", "!$test"]
+          deny: [{pkg: github.com/slipway-aks/slipway, desc: see docs/architecture.md}]
+          allow:
+            - github.com/slipway-aks/slipway/internal/arm
+            - github.com/slipway-aks/slipway/internal/azurerm
+            - github.com/slipway-aks/slipway/internal/check
+            - github.com/slipway-aks/slipway/internal/migrate
+            - github.com/slipway-aks/slipway/internal/template
+            - github.com/slipway-aks/slipway/internal/terraform
+            - github.com/slipway-aks/slipway/internal/textfile
+            - github.com/slipway-aks/slipway/internal/tfvalue
+            - github.com/slipway-aks/slipway/internal/upgrade
+        report:
+          list-mode: lax
+          files: ["**/internal/report/**", "!$test"]
+          deny: [{pkg: github.com/slipway-aks/slipway, desc: see docs/architecture.md}]
+          allow:
+            - github.com/slipway-aks/slipway/internal/arm
+            - github.com/slipway-aks/slipway/internal/check
+            - github.com/slipway-aks/slipway/internal/report
+            - github.com/slipway-aks/slipway/internal/textfile
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/slipway-aks/slipway]

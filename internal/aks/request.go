@@ -1,0 +1,71 @@
+package aks
+
+import (
+	"time"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+)
+
+// The resource types that the model answers for.
+const (
+	Clusters           arm.Type = "Microsoft.ContainerService/managedClusters"
+	Pools              arm.Type = Clusters + "/agentPools"
+	MaintenanceWindows arm.Type = Clusters + "/maintenanceConfigurations"
+)
+
+// Request is one write to a cluster, a pool or a maintenance window.
+type Request struct {
+	ID         arm.ID
+	APIVersion string
+	Body       arm.Value // as it would be sent; any part may be unknown
+	Delete     bool      // a DELETE, which has no body, in place of a PUT
+	Date       time.Time // the day on which it is sent
+	Spell      Speller   // nil keeps ARM's own names
+}
+
+// Speller returns the user's name for a property of a resource of type t, or
+// "" if their language has none.
+type Speller func(t arm.Type, path arm.Path) string
+
+// Prediction is what AKS makes of a Request.
+type Prediction struct {
+	// Result is the resource once the operation has finished, with the
+	// properties of every api-version. What Azure draws at random is unknown.
+	// It is filled in even when the request is refused, and absent after a delete.
+	Result arm.Value
+	// Cluster is the whole cluster afterwards. Pools live only in a cluster's
+	// properties.agentPoolProfiles, so this is what a caller stores.
+	Cluster arm.Value
+
+	Defaults  []Default
+	Changes   []Change // empty for a new resource
+	Findings  []arm.Finding
+	Unchecked []arm.Unchecked
+}
+
+// Default is a value that AKS chooses because the request left it out.
+type Default struct {
+	Path  arm.Path
+	Value arm.Value
+	Firm  bool // the evidence is good enough to show it in a plan as known
+}
+
+// Change is one property that a request alters on a resource that exists.
+type Change struct {
+	Path     arm.Path
+	From, To arm.Value
+	Cost     Cost
+	OneWay   bool   // it cannot be undone on the same resource
+	Route    string // the safe way to make it, where that is more than one request
+}
+
+// Cost is what it takes AKS to make a change.
+type Cost uint8
+
+// Costs, from cheapest to dearest. AKS refuses a request that needs one of the last two.
+const (
+	InPlace    Cost = iota + 1
+	Reimage         // in place, but nodes are drained and rebuilt
+	NewPool         // only a new pool can have the value
+	NewCluster      // only a new cluster can have the value
+)

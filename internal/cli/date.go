@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"time"
+)
+
+// dateFlag is the value of --as-of. The zero value means that it was not given.
+type dateFlag struct{ day time.Time }
+
+func (d *dateFlag) Set(text string) (err error) {
+	if d.day, err = time.Parse(time.DateOnly, text); err != nil {
+		return errors.New("write the date as YYYY-MM-DD")
+	}
+	return nil
+}
+
+func (d *dateFlag) String() string {
+	if d.day.IsZero() {
+		return ""
+	}
+	return d.day.Format(time.DateOnly)
+}
+
+func (*dateFlag) Type() string { return "YYYY-MM-DD" }
+
+// orToday returns the date that the model is to see: the flag's, else that in
+// SLIPWAY_AS_OF, else today.
+func (d *dateFlag) orToday() (time.Time, error) {
+	if pinned := os.Getenv("SLIPWAY_AS_OF"); d.day.IsZero() && pinned != "" {
+		if err := d.Set(pinned); err != nil {
+			return time.Time{}, fmt.Errorf("SLIPWAY_AS_OF: %w", err)
+		}
+	}
+	if d.day.IsZero() {
+		return time.Now().UTC(), nil
+	}
+	return d.day, nil
+}
