@@ -1,6 +1,5 @@
 # Real programs are installed here, and nowhere else but for the Azure CLI.
 export SLIPWAY_TOOLS ?= $(CURDIR)/.tools
-export CGO_ENABLED ?= 0
 
 .PHONY: build tools lint test
 
