@@ -1,0 +1,45 @@
+// Package check says what AKS will refuse, default, rotate or replace. It turns
+// each kind of input into ARM requests, pairs them with what is deployed, asks
+// the model, and decides what is worth saying.
+package check
+
+import (
+	"time"
+
+	"github.com/slipway-aks/slipway/internal/textfile"
+)
+
+// Job is one check.
+type Job struct {
+	Input Input
+	// Before stands for what is deployed. It takes what Input takes, a state,
+	// or a cluster saved as JSON. Its own faults are not reported.
+	Before Input
+	// State is a Terraform state file. Given together with Before, it supplies
+	// the live values, and Before is taken to have been applied on top of it.
+	State string
+	Date  time.Time
+}
+
+// Input is one side of a check. The zero value is no input.
+type Input struct {
+	Path string
+	// Overlay holds files to read in place of those on disk, or beside them. A
+	// key is the file's path, cleaned, as it is reached from Path.
+	Overlay map[string][]byte
+
+	VarFiles   []string
+	Vars       []string          // each NAME=VALUE
+	ModuleDirs map[string]string // the folder of each NAME@VERSION
+	Azurerm    string            // the provider's version, in place of the lock file's
+
+	Parameters string // a template's parameter file
+}
+
+// read returns the text of a file as this input sees it.
+func (in Input) read(path string) ([]byte, error) {
+	if data, ok := in.Overlay[path]; ok {
+		return textfile.Decode(data)
+	}
+	return textfile.Read(path)
+}
