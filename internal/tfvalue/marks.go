@@ -25,6 +25,15 @@ type Refers struct {
 	ID arm.ID
 }
 
+// Awaited marks an unknown that is known only after apply with what it waits for.
+type Awaited struct {
+	Address   string // of a resource instance or data source
+	Attribute string
+	// Because says why a data source is read only during apply, as in
+	// "depends_on waits for azurerm_subnet.nodes, which changes".
+	Because string
+}
+
 // Written marks a value with a place that it came from.
 type Written struct {
 	Origin arm.Origin
@@ -88,4 +97,18 @@ func Target(marks cty.ValueMarks) (arm.ID, bool) {
 		return "", false
 	}
 	return targets[0], true
+}
+
+// Awaits returns what an unknown with these marks waits for, if that is known.
+func Awaits(marks cty.ValueMarks) (first Awaited, ok bool) {
+	for mark := range marks {
+		if awaited, is := mark.(Awaited); is && (!ok || awaited.compare(first) < 0) {
+			first, ok = awaited, true
+		}
+	}
+	return first, ok
+}
+
+func (a Awaited) compare(other Awaited) int {
+	return cmp.Or(cmp.Compare(a.Address, other.Address), cmp.Compare(a.Attribute, other.Attribute))
 }

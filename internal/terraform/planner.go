@@ -1,0 +1,42 @@
+package terraform
+
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+)
+
+// Planner stands in for the providers.
+type Planner interface {
+	// Plan is called once for each instance of a resource or data source that
+	// stays or comes, after everything that it depends on. The instance has all
+	// but Action, Causes and Planned, unless it is Exact. Plan may keep the
+	// pointer, which is the one in the Result, but must not write through it.
+	Plan(instance *Instance) Answer
+}
+
+// PlannerFunc makes a function a [Planner].
+type PlannerFunc func(*Instance) Answer
+
+// Plan calls f.
+func (f PlannerFunc) Plan(instance *Instance) Answer { return f(instance) }
+
+// Answer is what a provider would plan. Every field may be left out: the zero
+// Answer suits a type that the planner does not know.
+type Answer struct {
+	// Action is None, Update or Replace for an instance that has a Prior. If it
+	// is left out, an instance whose arguments differ from its Prior is updated,
+	// or replaced if one of those is in Immutable.
+	Action    Action
+	Causes    []string // the arguments behind Action
+	Immutable []string
+
+	// Planned is the object that references to the instance read. It need not be
+	// complete, and is laid over the arguments as written. Any other attribute
+	// has its prior value or is unknown. Mark an unknown with tfvalue.Unsupplied
+	// if the real provider would know it at plan.
+	Planned cty.Value
+
+	// ID is what the instance's id attribute refers to for as long as it is unknown.
+	ID arm.ID
+}
