@@ -49,23 +49,3 @@ type Default struct {
 	Value arm.Value
 	Firm  bool // the evidence is good enough to show it in a plan as known
 }
-
-// Change is one property that a request alters on a resource that exists.
-type Change struct {
-	Path     arm.Path
-	From, To arm.Value
-	Cost     Cost
-	OneWay   bool   // it cannot be undone on the same resource
-	Route    string // the safe way to make it, where that is more than one request
-}
-
-// Cost is what it takes AKS to make a change.
-type Cost uint8
-
-// Costs, from cheapest to dearest. AKS refuses a request that needs one of the last two.
-const (
-	InPlace    Cost = iota + 1
-	Reimage         // in place, but nodes are drained and rebuilt
-	NewPool         // only a new pool can have the value
-	NewCluster      // only a new cluster can have the value
-)
