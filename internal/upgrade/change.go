@@ -1,0 +1,188 @@
+// Package upgrade describes, as data, how the inputs of public AKS modules
+// changed from release to release. A new release is new rows.
+package upgrade
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+)
+
+// Path names an input or a key nested in one. A step that ends in [] stands
+// for each item of a list or map, as in node_pools[].vnet_subnet_id.
+type Path string
+
+// Steps returns the keys of p, with "[]" as a step of its own.
+func (p Path) Steps() []string {
+	if p == "" {
+		return nil
+	}
+	return strings.Split(strings.ReplaceAll(string(p), Each, "."+Each), ".")
+}
+
+// Each is the step that stands for every item.
+const Each = "[]"
+
+// Kind says what a caller has to do about a Change.
+type Kind uint8
+
+// The kinds of Change.
+const (
+	// Move writes the value at From to To, which may be the same place. If To
+	// ends in [], the value becomes one more item there.
+	Move Kind = iota + 1
+	// Drop removes From, which has no successor.
+	Drop
+	// Pin writes a value at To where the caller leaves it out, because leaving
+	// it out no longer means what it did.
+	Pin
+)
+
+// Change is one edit that keeps a call's meaning across a release. A release's
+// changes apply in order, each to the result of the last.
+type Change struct {
+	Kind     Kind
+	From, To Path
+
+	Convert Conversion  // for a Move
+	Only    []arm.Value // the values that a Drop may remove; nil means any
+
+	// A Pin writes the first of these that it has.
+	Value  arm.Value
+	Source string // an expression in the caller's language
+	Copy   Path   // another input of the same call
+	Live   Path   // the attribute of the deployed resource that holds the value
+
+	// Always makes a Pin add the objects around To too. Without it, a Pin fills
+	// in only those that the caller wrote.
+	Always bool
+
+	// If and Unless name an input that must, or must not, be given a value
+	// other than false and null.
+	If, Unless Path
+	// Until is the release that took the change back.
+	Until string
+	// Advice says what to do by hand when the edit cannot be made. Without
+	// it, a Drop or Pin that doesn't apply leaves the matter to a later Change.
+	Advice string
+}
+
+// Conversion changes a value as it moves. The zero value keeps it.
+type Conversion struct {
+	// Literal converts a constant. It returns absent for one that it cannot.
+	Literal func(arm.Value) arm.Value
+	// Format converts anything else: it is source in the caller's language, with
+	// %s for the old expression. Without it, expressions stay as they are.
+	Format string
+	// KeepsNull says that null must stay null, and not go through Format.
+	KeepsNull bool
+}
+
+// Respell returns the conversion that replaces some strings and keeps the rest.
+func Respell(successors map[string]string) Conversion {
+	return Conversion{Literal: func(v arm.Value) arm.Value {
+		if successor, ok := successors[v.Text()]; ok {
+			return arm.String(successor)
+		}
+		return v
+	}}
+}
+
+// ListOfOne turns a Terraform string into a list, which is empty for "" and null.
+var ListOfOne = Conversion{Format: "compact([%s])", Literal: func(v arm.Value) arm.Value {
+	if v.IsUnset() {
+		return arm.List()
+	}
+	return arm.List(v)
+}}
+
+// idObject wraps a Terraform ID, so that a count can tell it from null at plan.
+var idObject = Conversion{Format: "{ id = %s }", KeepsNull: true}
+
+// Conversions between Bicep's scalars.
+var (
+	toBool = Conversion{Format: "bool(%s)", Literal: parsed(func(s string) (arm.Value, error) {
+		b, err := strconv.ParseBool(s)
+		return arm.Bool(b), err
+	})}
+	toInt = Conversion{Format: "int(%s)", Literal: parsed(func(s string) (arm.Value, error) {
+		n, err := strconv.Atoi(s)
+		return arm.Int(n), err
+	})}
+	toString = Conversion{Format: "toLower(string(%s))", Literal: func(v arm.Value) arm.Value {
+		if v.Kind() == arm.KindBool || v.Kind() == arm.KindNumber {
+			return arm.String(v.String())
+		}
+		return v
+	}}
+	toInts = Conversion{Format: "map(%s, item => int(item))", Literal: func(list arm.Value) arm.Value {
+		if ints := list.Map(func(_ string, v arm.Value) arm.Value { return toInt.Literal(v) }); ints.Len() == list.Len() {
+			return ints
+		}
+		return arm.Value{}
+	}}
+)
+
+func parsed(parse func(string) (arm.Value, error)) func(arm.Value) arm.Value {
+	return func(v arm.Value) arm.Value {
+		text, isString := v.AsString()
+		if !isString {
+			return v
+		}
+		if converted, err := parse(text); err == nil {
+			return converted
+		}
+		return arm.Value{}
+	}
+}
+
+// What follows keeps the tables short. Values are written as JSON.
+
+func move(from, to Path) Change          { return Change{Kind: Move, From: from, To: to} }
+func retype(p Path, c Conversion) Change { return move(p, p).as(c) }
+func drop(p Path) Change                 { return Change{Kind: Drop, From: p} }
+func pin(p Path, value string) Change {
+	return Change{Kind: Pin, To: p, Value: arm.MustParseJSON(value)}
+}
+func pinSource(p Path, source string) Change { return Change{Kind: Pin, To: p, Source: source} }
+func pinCopy(p, input Path) Change           { return Change{Kind: Pin, To: p, Copy: input} }
+func pinLive(p, attribute Path) Change       { return Change{Kind: Pin, To: p, Live: attribute} }
+func require(p Path, advice string) Change   { return Change{Kind: Pin, To: p, Advice: advice} }
+
+func (c Change) as(conversion Conversion) Change { c.Convert = conversion; return c }
+func (c Change) always() Change                  { c.Always = true; return c }
+func (c Change) when(p Path) Change              { c.If = p; return c }
+func (c Change) unless(p Path) Change            { c.Unless = p; return c }
+func (c Change) until(version string) Change     { c.Until = version; return c }
+func (c Change) otherwise(advice string) Change  { c.Advice = advice; return c }
+
+// only limits a Drop to null and the given values.
+func (c Change) only(values ...string) Change {
+	c.Only = []arm.Value{arm.Null()}
+	for _, value := range values {
+		c.Only = append(c.Only, arm.MustParseJSON(value))
+	}
+	return c
+}
+
+// under repeats changes below each of the prefixes.
+func under(prefixes []Path, changes ...Change) []Change {
+	var repeated []Change
+	for _, prefix := range prefixes {
+		for _, c := range changes {
+			for _, p := range []*Path{&c.From, &c.To} {
+				if *p != "" {
+					*p = prefix + *p
+				}
+			}
+			repeated = append(repeated, c)
+		}
+	}
+	return repeated
+}
+
+func rows(changes ...Change) []Change { return changes }
+
+func join(groups ...[]Change) []Change { return slices.Concat(groups...) }
