@@ -1,0 +1,16 @@
+// Package azurerm is what the azurerm provider does with AKS, and what Slipway's
+// provider does in its place.
+//
+// Each argument is one row of a table (table_*.go). Schemas, validation, plans,
+// conversion to and from ARM, migrations and the reference page all come from
+// the rows.
+//
+// # Attributes
+//
+// Between [Resource.Decode] and [Resource.Encode], a resource's attributes are
+// an [arm.Value], which keeps origins, unknowns and secrets. Each argument has
+// its newest name there, however it was spelled, and a block that can occur only
+// once is an object. So one path, such as default_node_pool.auto_scaling_enabled,
+// reads any version's configuration, plan or state. An argument with no value may
+// be absent, null or, as azurerm stores it, "", 0, false or empty.
+package azurerm
