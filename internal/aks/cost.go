@@ -37,10 +37,11 @@ func (c Cost) String() string {
 	return [...]string{"invalid", "in place", "reimages nodes", "new pool", "new cluster"}[c]
 }
 
-// The rules that refuse a change because it needs a new resource. They do not
-// bind a tool that goes on to make one.
+// The rules that refuse a change because it needs a new resource or more than
+// one request. They do not bind a tool that goes on to make those.
 const (
 	RuleChangeNeedsNewPool    = "change-needs-new-pool"
 	RuleChangeNeedsNewCluster = "change-needs-new-cluster"
+	RuleChangeNeedsSteps      = "change-needs-steps"
 	RulePoolAddedInline       = "pool-added-inline"
 )
