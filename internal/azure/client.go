@@ -1,0 +1,117 @@
+package azure
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+)
+
+// Client talks to one cloud's Resource Manager. It is safe for concurrent use.
+// Azure's refusals come back as [*arm.Error].
+type Client struct {
+	pipeline runtime.Pipeline
+	endpoint string
+	pace     time.Duration
+}
+
+// Get returns a resource, or an absent value if it does not exist.
+func (c *Client) Get(ctx context.Context, id arm.ID, apiVersion string) (arm.Value, error) {
+	body, err := fetch(ctx, c.pipeline, http.MethodGet, c.address(string(id), apiVersion), nil)
+	if isGone(err) {
+		return arm.Value{}, nil
+	}
+	if err == nil && body.Kind() != arm.KindObject {
+		return arm.Value{}, fmt.Errorf("the answer for %s holds no resource", id)
+	}
+	return body, err
+}
+
+// List returns every resource in one of parent's collections.
+func (c *Client) List(ctx context.Context, parent arm.ID, collection, apiVersion string) ([]arm.Value, error) {
+	var all []arm.Value
+	for next := c.address(string(parent)+"/"+collection, apiVersion); next != ""; {
+		page, err := fetch(ctx, c.pipeline, http.MethodGet, next, nil)
+		if err != nil {
+			return nil, err
+		}
+		for _, item := range page.Field("value").Items() {
+			all = append(all, item)
+		}
+		next = page.Field("nextLink").Text()
+	}
+	return all, nil
+}
+
+// Query posts an action that only reads, such as listClusterUserCredential.
+func (c *Client) Query(ctx context.Context, id arm.ID, action, apiVersion string) (arm.Value, error) {
+	return fetch(ctx, c.pipeline, http.MethodPost, c.address(string(id)+"/"+action, apiVersion), nil)
+}
+
+func (c *Client) address(path, apiVersion string) string {
+	return c.endpoint + (&url.URL{Path: path, RawQuery: url.Values{"api-version": {apiVersion}}.Encode()}).String()
+}
+
+// fetch makes a request without a body, and returns the answer's.
+func fetch(ctx context.Context, pipeline runtime.Pipeline, method, address string, extra headers) (arm.Value, error) {
+	request, err := runtime.NewRequest(ctx, method, address)
+	if err != nil {
+		return arm.Value{}, err
+	}
+	request.Raw().Header.Set("Accept", "application/json")
+	extra.setOn(request)
+	response, err := pipeline.Do(request)
+	if err != nil {
+		return arm.Value{}, err
+	}
+	defer response.Body.Close()
+	if response.StatusCode >= http.StatusMultipleChoices {
+		return arm.Value{}, refusal(response)
+	}
+	payload, err := runtime.Payload(response)
+	if err != nil {
+		return arm.Value{}, err
+	}
+	body, err := arm.ParseJSON(payload)
+	if err != nil {
+		return arm.Value{}, fmt.Errorf("%s did not answer in JSON: %w", request.Raw().URL.Host, err)
+	}
+	return body, nil
+}
+
+// refusal reads an error. ARM wraps it in "error", and AKS often does not.
+func refusal(response *http.Response) *arm.Error {
+	var body struct {
+		Wrapped *arm.Error `json:"error"`
+		arm.Error
+	}
+	_ = runtime.UnmarshalAsJSON(response, &body) // a proxy's answer need not be JSON
+	refused := &body.Error
+	if body.Wrapped != nil {
+		refused = body.Wrapped
+	}
+	if refused.Code == "" {
+		refused.Code = fmt.Sprintf("HTTP %d", response.StatusCode)
+	}
+	if refused.Message == "" {
+		refused.Message = http.StatusText(response.StatusCode)
+	}
+	refused.Status = response.StatusCode
+	return refused
+}
+
+// isGone reports whether ARM says that a resource does not exist. Any other
+// 404, such as a proxy's or that for a subscription in another cloud, must not
+// make Terraform forget a cluster.
+func isGone(err error) bool {
+	refused, ok := errors.AsType[*arm.Error](err)
+	return ok && refused.Status == http.StatusNotFound &&
+		strings.HasSuffix(refused.Code, "NotFound") && refused.Code != "SubscriptionNotFound"
+}

@@ -1,0 +1,127 @@
+package azure
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	armpolicy "github.com/Azure/azure-sdk-for-go/sdk/azcore/arm/policy"
+	armruntime "github.com/Azure/azure-sdk-for-go/sdk/azcore/arm/runtime"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
+)
+
+const (
+	defaultPace = 800 * time.Millisecond
+	// With the default pace, five retries ride out about 45 seconds of trouble.
+	retries    = 5
+	tryTimeout = 2 * time.Minute
+)
+
+// Connect finds the cloud and signs in. A [SettingError] names the argument to mend.
+func Connect(ctx context.Context, s Settings) (*Client, error) {
+	transport, err := newTransport(s.TrustFile)
+	if err != nil {
+		return nil, err
+	}
+	pace := cmp.Or(s.Pace, defaultPace)
+	options := azcore.ClientOptions{
+		Transport:       transport,
+		Telemetry:       policy.TelemetryOptions{Disabled: true},
+		PerCallPolicies: []policy.Policy{headers{"User-Agent": s.UserAgent, "x-ms-correlation-request-id": s.CorrelationID}},
+		// A mistyped address should fail soon. No limit on the pause lets Retry-After have its way.
+		Retry: policy.RetryOptions{MaxRetries: 2, RetryDelay: pace, MaxRetryDelay: -1, TryTimeout: tryTimeout, ShouldRetry: isPassing},
+	}
+	user := &signIn{Settings: s, anonymous: runtime.NewPipeline("", "", runtime.PipelineOptions{}, &options)}
+	chosen, err := user.choose()
+	if err != nil {
+		return nil, err
+	}
+	if options.Cloud, err = findCloud(ctx, s, user.anonymous); err != nil {
+		return nil, err
+	}
+	user.options = options
+	manager := options.Cloud.Services[cloud.ResourceManager]
+	credential, err := chosen.try(ctx, manager.Audience)
+	if err != nil {
+		return nil, badSetting(chosen.argument, "signing in with %s: %w", chosen.name, err)
+	}
+
+	options.Retry.MaxRetries = retries
+	pipeline, err := armruntime.NewPipeline("", "", credential, runtime.PipelineOptions{PerRetry: []policy.Policy{doubtPolicy{}}}, &armpolicy.ClientOptions{
+		ClientOptions: options, AuxiliaryTenants: s.AuxiliaryTenantIDs, DisableRPRegistration: !s.RegisterProviders,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Client{pipeline: pipeline, endpoint: manager.Endpoint, pace: pace}, nil
+}
+
+// try returns a credential that has got a token once.
+func (m method) try(ctx context.Context, audience string) (azcore.TokenCredential, error) {
+	built, err := m.build()
+	if err != nil {
+		return nil, err
+	}
+	credential := &remembered{credential: built, byTenant: map[string]azcore.AccessToken{}}
+	_, err = credential.GetToken(ctx, policy.TokenRequestOptions{Scopes: []string{audience + "/.default"}, EnableCAE: true})
+	return credential, err
+}
+
+// newTransport adds the authorities in trustFile to the system's. Go reads
+// SSL_CERT_FILE by itself on Linux, but not on macOS or Windows.
+func newTransport(trustFile string) (*http.Client, error) {
+	config := &tls.Config{MinVersion: tls.VersionTLS12}
+	if trustFile != "" {
+		authorities, err := os.ReadFile(trustFile)
+		if err != nil {
+			return nil, fmt.Errorf("reading the certificates to trust: %w", err)
+		}
+		if config.RootCAs, err = x509.SystemCertPool(); err != nil {
+			config.RootCAs = x509.NewCertPool()
+		}
+		config.RootCAs.AppendCertsFromPEM(authorities)
+	}
+	return &http.Client{Transport: &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		TLSClientConfig:     config,
+		TLSHandshakeTimeout: 10 * time.Second,
+		IdleConnTimeout:     90 * time.Second,
+		MaxIdleConnsPerHost: 10, // Terraform's default parallelism
+		ForceAttemptHTTP2:   true,
+	}}, nil
+}
+
+// isPassing reports whether another try may go better.
+func isPassing(response *http.Response, err error) bool {
+	if err != nil {
+		_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+		return !untrusted
+	}
+	return runtime.HasStatusCode(response, http.StatusRequestTimeout, http.StatusTooManyRequests,
+		http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout)
+}
+
+// headers is a policy that sets those of its headers that have a value.
+type headers map[string]string
+
+func (h headers) Do(request *policy.Request) (*http.Response, error) {
+	h.setOn(request)
+	return request.Next()
+}
+
+func (h headers) setOn(request *policy.Request) {
+	for name, value := range h {
+		if value != "" {
+			request.Raw().Header.Set(name, value)
+		}
+	}
+}
