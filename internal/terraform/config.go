@@ -1,0 +1,152 @@
+package terraform
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Config is a root module and the modules below it.
+type Config struct {
+	Root  *Module
+	Calls []*Call // parents first
+	// Requirements are by [Provider.Source].
+	Requirements map[string]Requirement
+	// StateFile is the local state that Terraform would use, if there is one.
+	StateFile string
+
+	source    Source
+	workspace string // the one that is selected, or ""
+}
+
+// Call is a module block at its place in the tree.
+type Call struct {
+	*ModuleCall
+	Address  string  // without keys, such as module.aks.module.pool
+	Module   *Module // nil if it could not be found
+	Resolved string  // the version that Module is, if known
+
+	parent  *Call
+	missing string // why Module is nil, and what to do
+}
+
+// Load reads the root module in dir and every module below it.
+func (l *Loader) Load(dir string) (*Config, error) {
+	root, err := l.Module(dir)
+	if err != nil {
+		return nil, err
+	}
+	config := &Config{Root: root, Requirements: map[string]Requirement{}, source: l.source}
+	installed, err := readManifest(l.source, root.Dir)
+	if err != nil {
+		return nil, err
+	}
+	t := tree{loader: l, config: config, installed: installed}
+	if err := t.addCalls(nil, []*Module{root}); err != nil {
+		return nil, err
+	}
+	config.findState()
+	return config, config.readLockFile()
+}
+
+// tree is a Config while it is being loaded.
+type tree struct {
+	loader    *Loader
+	config    *Config
+	installed map[string]installedModule
+}
+
+// addCalls loads what the last module of path calls.
+func (t tree) addCalls(parent *Call, path []*Module) error {
+	caller := path[len(path)-1]
+	t.config.addConstraints(caller)
+	for _, block := range caller.Calls {
+		call := &Call{ModuleCall: block, Address: "module." + block.Name, parent: parent}
+		if parent != nil {
+			call.Address = within(parent.Address, call.Address)
+		}
+		t.config.Calls = append(t.config.Calls, call)
+		if err := t.resolve(call, caller); err != nil {
+			return err
+		}
+		switch at := block.Block.DefRange(); {
+		case call.Module == nil:
+			continue
+		case slices.Contains(path, call.Module):
+			var cycle []string
+			for _, module := range path[slices.Index(path, call.Module):] {
+				cycle = append(cycle, module.Dir)
+			}
+			return errorAt(at, "modules call each other in a cycle: %s -> %s", strings.Join(cycle, " -> "), call.Module.Dir)
+		case len(path) > maxModuleDepth:
+			return errorAt(at, "modules nest deeper than the limit of %d levels", maxModuleDepth)
+		case len(t.config.Calls) > maxCalls:
+			return errorAt(at, "the root has more than the limit of %d module calls", maxCalls)
+		}
+		if err := t.addCalls(call, append(path, call.Module)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// resolve finds a call's module. Only a remote one may be missing.
+func (t tree) resolve(call *Call, caller *Module) (err error) {
+	dir, installed := localDir(caller, call.Source), false
+	if !isLocal(call.Source) {
+		if dir, installed = t.locate(call); dir == "" {
+			return nil
+		}
+	}
+	call.Module, err = t.loader.Module(dir)
+	switch {
+	case !errors.Is(err, fs.ErrNotExist):
+		return err
+	case installed:
+		call.missing = notInstalled(call, "is not installed")
+		return nil
+	}
+	if _, listErr := t.loader.source.ReadDir(dir); listErr == nil && isLocal(call.Source) {
+		call.Module, err = newModule(dir, nil) // Terraform takes an empty folder
+		return err
+	}
+	return errorAt(argument(call.Block, "source").Range(), "module %q is missing: there are no Terraform files in %s", call.Name, dir)
+}
+
+func isLocal(source string) bool {
+	first, _, _ := strings.Cut(strings.ReplaceAll(source, `\`, "/"), "/")
+	return first == "." || first == ".."
+}
+
+func localDir(caller *Module, source string) string {
+	return filepath.Join(caller.Dir, filepath.FromSlash(strings.ReplaceAll(source, `\`, "/")))
+}
+
+// findState looks for the state of the selected workspace in the local backend.
+func (c *Config) findState() {
+	selected, _ := readText(c.source, filepath.Join(c.Root.Dir, ".terraform", "environment"))
+	c.workspace = strings.TrimSpace(string(selected))
+	if c.Root.Backend != "" && c.Root.Backend != "local" {
+		return
+	}
+	path := filepath.FromSlash(cmp.Or(c.Root.statePath, "terraform.tfstate"))
+	if c.workspace != "" && c.workspace != "default" {
+		path = filepath.Join("terraform.tfstate.d", c.workspace, "terraform.tfstate")
+	}
+	path = c.inRoot(path)
+	entries, _ := c.source.ReadDir(filepath.Dir(path))
+	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == filepath.Base(path) }) {
+		c.StateFile = path
+	}
+}
+
+// inRoot returns the path that Terraform, run in the root's folder, would open.
+func (c *Config) inRoot(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(c.Root.Dir, path)
+}

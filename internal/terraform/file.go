@@ -1,0 +1,127 @@
+package terraform
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
+
+// File is one source file.
+type File struct {
+	Path string
+	Text []byte          // as UTF-8, which ranges refer to
+	Body *hclsyntax.Body // for JSON, the native syntax that means the same
+	JSON bool
+}
+
+// IsConfigFile reports whether Terraform or OpenTofu reads a file of this name as source.
+func IsConfigFile(name string) bool {
+	name = strings.TrimSuffix(name, ".json")
+	return !strings.HasPrefix(name, ".") && (strings.HasSuffix(name, ".tf") || strings.HasSuffix(name, ".tofu"))
+}
+
+// parseFile parses either syntax. The shape says how to read JSON.
+func parseFile(path string, text []byte, shape *jsonShape) (*File, error) {
+	file := &File{Path: path, Text: text, JSON: strings.HasSuffix(path, ".json")}
+	if file.JSON {
+		var err error
+		file.Body, err = parseJSON(path, text, shape)
+		return file, err
+	}
+	if err := checkNesting(text, path, hcl.InitialPos, hclsyntax.LexConfig); err != nil {
+		return nil, err
+	}
+	parsed, diags := hclsyntax.ParseConfig(text, path, hcl.InitialPos)
+	file.Body, _ = parsed.Body.(*hclsyntax.Body)
+	return file, firstError(diags, path)
+}
+
+func parseExpression(text []byte, path string, start hcl.Pos) (hclsyntax.Expression, error) {
+	if err := checkNesting(text, path, start, hclsyntax.LexExpression); err != nil {
+		return nil, err
+	}
+	expr, diags := hclsyntax.ParseExpression(text, path, start)
+	return expr, firstError(diags, path)
+}
+
+func parseTemplate(text []byte, path string, start hcl.Pos) (hclsyntax.Expression, error) {
+	if err := checkNesting(text, path, start, hclsyntax.LexTemplate); err != nil {
+		return nil, err
+	}
+	expr, diags := hclsyntax.ParseTemplate(text, path, start)
+	return expr, firstError(diags, path)
+}
+
+type lexer func([]byte, string, hcl.Pos) (hclsyntax.Tokens, hcl.Diagnostics)
+
+// checkNesting refuses text that would overflow the stack of HCL's parser.
+func checkNesting(text []byte, path string, start hcl.Pos, lex lexer) error {
+	if !mayNestDeeply(text) {
+		return nil
+	}
+	tokens, _ := lex(text, path, start) // the parser reports the rest
+	// Operators and template directives nest too, until their expression ends.
+	var outer []int
+	depth, directives := 0, 0
+	for i, token := range tokens {
+		switch token.Type {
+		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
+			outer = append(outer, depth)
+			depth++
+			if token.Type == hclsyntax.TokenTemplateControl {
+				directives = max(0, directives+directiveNesting[string(tokens[i+1].Bytes)])
+			}
+		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:
+			if last := len(outer) - 1; last >= 0 {
+				depth, outer = outer[last], outer[:last]
+			}
+		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenQuestion, hclsyntax.TokenStar:
+			depth++
+		case hclsyntax.TokenComma, hclsyntax.TokenEqual:
+			if depth = 0; len(outer) > 0 {
+				depth = outer[len(outer)-1] + 1
+			}
+		}
+		if len(outer)+directives > maxNesting || depth > harmlessNesting {
+			return tooDeep(token.Range)
+		}
+	}
+	return nil
+}
+
+var directiveNesting = map[string]int{"if": 1, "for": 1, "endif": -1, "endfor": -1}
+
+// harmlessNesting is a depth that the parser survives.
+const harmlessNesting = 5000
+
+// mayNestDeeply spares ordinary files from being split into tokens twice.
+func mayNestDeeply(text []byte) bool {
+	openers, depth := 0, 0
+	for _, c := range text {
+		switch c {
+		case '(', '[', '{':
+			openers++
+			if depth++; depth > maxNesting {
+				return true
+			}
+		case ')', ']', '}':
+			depth--
+		case '!', '-', '?':
+			openers++
+		}
+	}
+	return openers > harmlessNesting
+}
+
+func tooDeep(at hcl.Range) *Error {
+	return errorAt(at, "this nests deeper than the limit of %d levels", maxNesting)
+}
+
+// rangeAt returns the place of a byte in text.
+func rangeAt(path string, text []byte, offset int) hcl.Range {
+	before := text[:min(max(offset, 0), len(text))]
+	pos := hcl.Pos{Line: bytes.Count(before, []byte("\n")) + 1, Column: len(before) - bytes.LastIndexByte(before, '\n'), Byte: len(before)}
+	return hcl.Range{Filename: path, Start: pos, End: pos}
+}

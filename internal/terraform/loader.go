@@ -1,0 +1,95 @@
+package terraform
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Loader reads modules. It parses a shared module once, and is safe for concurrent use.
+type Loader struct {
+	source  Source
+	dirs    []ModuleDir
+	files   *sync.Map // the *File last parsed at each path
+	modules sync.Map  // a func() (*Module, error) for each folder
+}
+
+// NewLoader returns a loader for source.
+func NewLoader(source Source, dirs ...ModuleDir) *Loader {
+	return &Loader{source: source, dirs: dirs, files: &sync.Map{}}
+}
+
+// With returns a loader for another source, which shares the files that are the same.
+func (l *Loader) With(source Source) *Loader {
+	return &Loader{source: source, dirs: l.dirs, files: l.files}
+}
+
+// Module reads the one module in dir. If there is none, the error is fs.ErrNotExist.
+func (l *Loader) Module(dir string) (*Module, error) {
+	dir = filepath.Clean(dir)
+	read, _ := l.modules.LoadOrStore(dir, sync.OnceValues(func() (*Module, error) { return l.readModule(dir) }))
+	return read.(func() (*Module, error))()
+}
+
+type noModuleError struct{ dir string }
+
+func (e noModuleError) Error() string { return fmt.Sprintf("%s holds no Terraform files", e.dir) }
+func (noModuleError) Unwrap() error   { return fs.ErrNotExist }
+
+func (l *Loader) readModule(dir string) (*Module, error) {
+	entries, err := l.source.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	names := configFiles(entries)
+	if len(names) == 0 {
+		return nil, noModuleError{dir}
+	}
+	files, errs := make([]*File, len(names)), make([]error, len(names))
+	var parsing sync.WaitGroup
+	for i, name := range names {
+		parsing.Go(func() { files[i], errs[i] = l.readFile(filepath.Join(dir, name)) })
+	}
+	parsing.Wait()
+	if err := cmp.Or(errs...); err != nil {
+		return nil, err
+	}
+	return newModule(dir, files)
+}
+
+// configFiles picks a folder's source files. As in OpenTofu, a .tofu file hides its .tf namesake.
+func configFiles(entries []fs.DirEntry) (names []string) {
+	hidden := map[string]bool{}
+	for _, entry := range entries {
+		if name := entry.Name(); !entry.IsDir() && IsConfigFile(name) {
+			names = append(names, name)
+			if stem, ok := strings.CutSuffix(name, ".tofu"); ok {
+				hidden[stem+".tf"] = true
+			} else if stem, ok := strings.CutSuffix(name, ".tofu.json"); ok {
+				hidden[stem+".tf.json"] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return hidden[name] })
+}
+
+func (l *Loader) readFile(path string) (*File, error) {
+	text, err := readText(l.source, path)
+	if err != nil {
+		return nil, err
+	}
+	if last, ok := l.files.Load(path); ok && bytes.Equal(last.(*File).Text, text) {
+		return last.(*File), nil
+	}
+	file, err := parseFile(path, text, configShape)
+	if err != nil {
+		return nil, err
+	}
+	l.files.Store(path, file)
+	return file, nil
+}
