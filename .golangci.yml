@@ -60,6 +60,7 @@ linters:
             - github.com/slipway-aks/slipway/internal/arm
             - github.com/slipway-aks/slipway/internal/azurerm
             - github.com/slipway-aks/slipway/internal/tfvalue
+            - github.com/slipway-aks/slipway/internal/upgrade
         azapi:
           list-mode: lax
           files: ["**/internal/azapi/**", "!$test"]

@@ -1,5 +1,6 @@
-// Package upgrade describes, as data, how the inputs of public AKS modules
-// changed from release to release. A new release is new rows.
+// Package upgrade describes, as data, how inputs changed from release to
+// release, and holds the histories of the public AKS modules. A new release is
+// new rows.
 package upgrade
 
 import (
@@ -55,6 +56,12 @@ type Change struct {
 	Copy   Path   // another input of the same call
 	Live   Path   // the attribute of the deployed resource that holds the value
 
+	// Default is what leaving To out means from now on, if that is one value.
+	Default arm.Value
+	// Unread says that the old release did not read Live back from Azure, so a
+	// state that has no value there does not show that the cluster has none.
+	Unread bool
+
 	// Always makes a Pin add the objects around To too. Without it, a Pin fills
 	// in only those that the caller wrote.
 	Always bool
@@ -81,10 +88,11 @@ type Conversion struct {
 }
 
 // Respell returns the conversion that replaces some strings and keeps the rest.
+// A string whose successor is "" has none.
 func Respell(successors map[string]string) Conversion {
 	return Conversion{Literal: func(v arm.Value) arm.Value {
 		if successor, ok := successors[v.Text()]; ok {
-			return arm.String(successor)
+			return arm.String(successor).Or(arm.Value{})
 		}
 		return v
 	}}
