@@ -1,0 +1,101 @@
+package aks
+
+import (
+	"slices"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+)
+
+// decode returns a request's body as AKS reads it: in the API's own spelling,
+// and without nulls, read-only properties or those that the api-version lacks.
+func decode(s *schema, a api, v arm.Value) arm.Value {
+	f := s.in(a)
+	switch {
+	case v.Kind() == arm.KindNull:
+		return arm.Value{}
+	case f == nil && a.described():
+		return arm.Value{}
+	case f == nil:
+		return v
+	case f.readOnly():
+		return arm.Value{}
+	case v.Kind() != f.holds():
+		return v // unknown, free in form, or for a rule to refuse
+	case f.kind == "object":
+		return decodeObject(s, a, v)
+	case s.element != nil:
+		return v.Map(func(_ string, item arm.Value) arm.Value { return decode(s.element, a, item) })
+	}
+	if i := slices.IndexFunc(f.values, func(value string) bool { return v.Is(value) }); i >= 0 && f.values[i] != v.Text() {
+		return inPlaceOf(v, arm.String(f.values[i]))
+	}
+	return v
+}
+
+func decodeObject(s *schema, a api, v arm.Value) arm.Value {
+	fields := make([]arm.Field, 0, v.Len())
+	for key, item := range v.Fields() {
+		m := s.member(key)
+		if m != nil {
+			key = m.name
+		}
+		if item = decode(m, a, item); !item.IsAbsent() {
+			// As in any JSON decoder, the last of two spellings wins.
+			fields = slices.DeleteFunc(fields, func(f arm.Field) bool { return m != nil && f.Key == key })
+			fields = append(fields, arm.Field{Key: key, Value: item})
+		}
+	}
+	return inPlaceOf(v, arm.Object(fields...))
+}
+
+// inPlaceOf gives a value that was made from another the other's origin and secrecy.
+func inPlaceOf(original, made arm.Value) arm.Value {
+	if original.IsSecret() {
+		made = made.Secret()
+	}
+	return made.From(original.Origin())
+}
+
+// overlay returns what is stored when sent arrives on top of deployed, which is
+// absent for a new resource. Unlike most of Azure, AKS keeps what a PUT leaves
+// out. A list or a map that is sent replaces the old one, and an empty one removes it.
+func overlay(s *schema, deployed, sent arm.Value) arm.Value {
+	switch {
+	case sent.IsAbsent():
+		return deployed
+	case sent.IsUnset() && !clearedByEmptyText(s):
+		return deployed
+	case sent.Kind() == arm.KindList || sent.Kind() == arm.KindObject && s.isMap():
+		if sent.Len() == 0 {
+			return arm.Value{}
+		}
+		return sent
+	case sent.Kind() != arm.KindObject || s == nil || s.members == nil:
+		return sent
+	}
+	fields := make([]arm.Field, 0, sent.Len()+deployed.Len())
+	for key, item := range sent.Fields() {
+		fields = append(fields, arm.Field{Key: key, Value: overlay(s.member(key), deployed.Field(key), item)})
+	}
+	for key, item := range deployed.Fields() {
+		if sent.Field(key).IsAbsent() {
+			fields = append(fields, arm.Field{Key: key, Value: item})
+		}
+	}
+	return arm.Object(fields...).From(sent.Origin())
+}
+
+// clearedByEmptyText reports whether "" is a value of the property. Elsewhere
+// clients send it to mean that they have no opinion.
+func clearedByEmptyText(s *schema) bool {
+	if s == nil {
+		return false
+	}
+	switch s.name {
+	case "metricLabelsAllowlist", "metricAnnotationsAllowList", "dnsServer", "rootDomainName",
+		"httpProxy", "httpsProxy", "trustedCa", "containerRegistryId", "keyVaultResourceId", "undrainableNodeBehavior":
+		return true
+	default:
+		return false
+	}
+}

@@ -1,0 +1,100 @@
+package aks
+
+import (
+	"github.com/slipway-aks/slipway/internal/arm"
+)
+
+// PoolIndex returns the position of a pool in a cluster's properties.agentPoolProfiles.
+func PoolIndex(cluster arm.Value, name string) (int, bool) {
+	for i, profile := range cluster.Get(inlinePools).Items() {
+		if profile.Field("name").Is(name) {
+			return i, true
+		}
+	}
+	return 0, false
+}
+
+// PoolOf returns one of a cluster's pools as a resource of its own, or an absent value.
+func PoolOf(clusterID arm.ID, cluster arm.Value, name string) arm.Value {
+	i, ok := PoolIndex(cluster, name)
+	if !ok {
+		return arm.Value{}
+	}
+	profile := cluster.Get(inlinePools).Item(i)
+	return poolResource(clusterID.Child("agentPools", profile.Field("name").Text()), profile)
+}
+
+// PoolsOf returns those of a cluster's pools whose names are known, as resources of their own.
+func PoolsOf(clusterID arm.ID, cluster arm.Value) []arm.Resource {
+	var pools []arm.Resource
+	for _, profile := range cluster.Get(inlinePools).Items() {
+		if name := profile.Field("name"); name.IsSet() {
+			id := clusterID.Child("agentPools", name.Text())
+			pools = append(pools, arm.Resource{ID: id, Body: poolResource(id, profile)})
+		}
+	}
+	return pools
+}
+
+func poolResource(id arm.ID, profile arm.Value) arm.Value {
+	return object("id", string(id), "name", id.Name(), "type", string(Pools), "properties", profile.Without("name"))
+}
+
+// Project returns a stored resource as a GET at an api-version shows it: with
+// only the properties of that version, and without passwords.
+func Project(t arm.Type, body arm.Value, apiVersion string) arm.Value {
+	s := schemaOf(t)
+	if s == nil {
+		return body
+	}
+	if t.Is(Clusters) {
+		for _, path := range writeOnly {
+			if !body.Get(path).IsAbsent() {
+				body = body.Without(path)
+			}
+		}
+	}
+	a := lookupAPI(apiVersion)
+	return filter(s, body, func(s *schema, v arm.Value) bool {
+		f := s.in(a)
+		if f == nil {
+			return a.newer && s == nil
+		}
+		// Before it had a name, having no policy engine was shown by having no value.
+		return f.flag != "withheld" && (s.name != "networkPolicy" || !v.Is("none") || f.allows(v))
+	})
+}
+
+// writeOnly lists what AKS takes and never gives back.
+var writeOnly = []arm.Path{
+	"properties.servicePrincipalProfile.secret", "properties.windowsProfile.adminPassword", "properties.aadProfile.serverAppSecret",
+}
+
+// Writable returns a resource without what only Azure sets, ready to be changed and sent back.
+func Writable(t arm.Type, body arm.Value) arm.Value {
+	return filter(schemaOf(t), body, func(s *schema, _ arm.Value) bool { return s.latest() == nil || !s.latest().readOnly() })
+}
+
+// filter returns v with only those of its parts, at any depth, that keep accepts.
+func filter(s *schema, v arm.Value, keep func(*schema, arm.Value) bool) arm.Value {
+	if s == nil || s.members == nil && s.element == nil || v.Len() == 0 {
+		return v
+	}
+	return v.Map(func(key string, item arm.Value) arm.Value {
+		m := s.member(key)
+		if !keep(m, item) {
+			return arm.Value{}
+		}
+		return filter(m, item, keep)
+	})
+}
+
+// WithPower returns a cluster after it has been started or stopped.
+func WithPower(cluster arm.Value, running bool) arm.Value {
+	state := object("code", "Stopped")
+	if running {
+		state = object("code", "Running")
+	}
+	pools := cluster.Get(inlinePools).Map(func(_ string, profile arm.Value) arm.Value { return profile.With("powerState", state) })
+	return cluster.With("properties.powerState", state).With(inlinePools, pools)
+}

@@ -1,0 +1,59 @@
+package aks
+
+import (
+	"strings"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+)
+
+// Unflatten turns a resource as `az` prints it into ARM's form: with its
+// properties under "properties", in the API's spelling and without nulls. A
+// resource in ARM's form keeps its shape.
+func Unflatten(t arm.Type, printed arm.Value) arm.Value {
+	s := schemaOf(t)
+	if s == nil || printed.Kind() != arm.KindObject {
+		return printed
+	}
+	if !printed.Field("properties").IsAbsent() {
+		return respell(s, printed)
+	}
+	inEnvelope := func(key string) bool { return s.member(key) != nil }
+	envelope := printed.Map(func(key string, v arm.Value) arm.Value { return when(inEnvelope(key), v) })
+	rest := printed.Map(func(key string, v arm.Value) arm.Value { return when(!inEnvelope(key), v) })
+	return respell(s, envelope.With("properties", rest))
+}
+
+func respell(s *schema, v arm.Value) arm.Value {
+	switch {
+	case v.Kind() == arm.KindNull:
+		return arm.Value{}
+	case s == nil || v.Len() == 0:
+		return v
+	case s.members == nil || v.Kind() != arm.KindObject:
+		return v.Map(func(_ string, item arm.Value) arm.Value { return respell(s.element, item) })
+	}
+	var fields []arm.Field
+	for key, item := range v.Fields() {
+		m := s.printedAs(key)
+		if m != nil {
+			key = m.name
+		}
+		fields = append(fields, arm.Field{Key: key, Value: respell(m, item)})
+	}
+	return inPlaceOf(v, arm.Object(fields...))
+}
+
+// printedAs finds the member that az prints under a name of its Python client,
+// such as scanInterval for scan-interval, or a pool's typePropertiesType.
+func (s *schema) printedAs(key string) *schema {
+	key = strings.TrimPrefix(strings.ToLower(key), "typeproperties")
+	if m := s.member(key); m != nil {
+		return m
+	}
+	for name, m := range s.members {
+		if strings.ReplaceAll(name, "-", "") == key {
+			return m
+		}
+	}
+	return nil
+}

@@ -1,0 +1,142 @@
+package aks
+
+import (
+	"time"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+)
+
+// offer is one patch that AKS has on a given day.
+type offer struct {
+	version
+	preview        bool
+	community, lts bool // the support plans that cover it
+}
+
+// offers lists what AKS has on a day, oldest first. The patches are estimates.
+func offers(date time.Time) []offer {
+	var list []offer
+	for _, r := range calendar() {
+		o := offer{preview: date.Before(r.ga), community: date.Before(r.end.AddDate(0, 0, 1)), lts: date.Before(r.ltsEnd.AddDate(0, 0, 1))}
+		if date.Before(r.preview) || !o.community && !o.lts {
+			continue
+		}
+		for patch := range r.latestPatch(date).patch + 1 {
+			o.version = version{1, r.minor, patch}
+			list = append(list, o)
+		}
+	}
+	return list
+}
+
+// upgradesFrom returns the offers that one upgrade can reach: later patches and
+// the next minor, or from an unsupported version the oldest that is supported.
+func upgradesFrom(current version, all []offer, lts bool) []offer {
+	var reachable []offer
+	furthest := -1
+	for _, o := range all {
+		if !o.community && !lts {
+			continue
+		}
+		if furthest < 0 {
+			furthest = max(o.minor, current.minor+1)
+		}
+		if o.compare(current) > 0 && o.minor <= furthest {
+			reachable = append(reachable, o)
+		}
+	}
+	return reachable
+}
+
+// KubernetesVersions returns the body of a location's list of versions.
+func KubernetesVersions(date time.Time) arm.Value {
+	all := offers(date)
+	minors := arm.List()
+	for i, o := range all {
+		if i == 0 || all[i-1].minor != o.minor {
+			plans := arm.List().Append(when(o.community, arm.String(communitySupport))).Append(when(o.lts, arm.String(longTermSupport)))
+			minors = minors.Append(object(
+				"version", o.line().String(),
+				"isDefault", when(o.minor == defaultRelease(date).minor, arm.Bool(true)),
+				"isPreview", when(o.preview, arm.Bool(true)),
+				"capabilities", object("supportPlan", plans),
+			))
+		}
+		var upgrades []string
+		for _, next := range upgradesFrom(o.version, all, true) {
+			upgrades = append(upgrades, next.String())
+		}
+		at := arm.Path("").Index(minors.Len() - 1).Key("patchVersions").Key(o.String())
+		minors = minors.With(at, object("upgrades", arm.Strings(upgrades...)))
+	}
+	return object("values", minors)
+}
+
+// UpgradeProfile returns the body of a cluster's upgradeProfiles/default.
+func UpgradeProfile(clusterID arm.ID, cluster arm.Value, date time.Time) arm.Value {
+	running := cluster.Get("properties.currentKubernetesVersion")
+	return object(
+		"id", string(clusterID.Child("upgradeprofiles", "default")),
+		"name", "default",
+		"type", "Microsoft.ContainerService/managedClusters/upgradeprofiles",
+		"properties", object(
+			"controlPlaneProfile", object("kubernetesVersion", running, "osType", "Linux", "upgrades", upgradeList(cluster, running, arm.Value{}, date)),
+			"agentPoolProfiles", arm.Null(),
+		),
+	)
+}
+
+// PoolUpgradeProfile returns the body of a pool's upgradeProfiles/default, or
+// an absent value if the cluster has no such pool.
+func PoolUpgradeProfile(poolID arm.ID, cluster arm.Value, date time.Time) arm.Value {
+	profile := PoolOf(poolID.Parent(), cluster, poolID.Name()).Field("properties")
+	if profile.IsAbsent() {
+		return profile
+	}
+	running := profile.Field("currentOrchestratorVersion")
+	return object(
+		"id", string(poolID.Child("upgradeProfiles", "default")),
+		"name", "default",
+		"type", string(Pools)+"/upgradeProfiles",
+		"properties", object(
+			"kubernetesVersion", running,
+			"osType", profile.Field("osType"),
+			"latestNodeImageVersion", nodeImage(profile, date),
+			"upgrades", upgradeList(cluster, running, cluster.Get("properties.currentKubernetesVersion"), date),
+		),
+	)
+}
+
+// upgradeList lists the upgrades of a running version, up to limit if there is one.
+func upgradeList(cluster, running, limit arm.Value, date time.Time) arm.Value {
+	current, _ := parseVersion(running.Text())
+	highest, limited := parseVersion(limit.Text())
+	var list []arm.Value
+	for _, o := range upgradesFrom(current, offers(date), cluster.Get("properties.supportPlan").Is(longTermSupport)) {
+		if !limited || o.compare(highest) <= 0 {
+			list = append(list, object("kubernetesVersion", o.String(), "isPreview", when(o.preview, arm.Bool(true))))
+		}
+	}
+	return when(len(list) > 0, arm.List(list...))
+}
+
+// PoolVersions returns the body of a cluster's availableAgentPoolVersions: the
+// control plane's own version, and those that a pool may lag behind it.
+func PoolVersions(clusterID arm.ID, cluster arm.Value, date time.Time) arm.Value {
+	const greatestLag = 3
+	running := cluster.Get("properties.currentKubernetesVersion")
+	current, _ := parseVersion(running.Text())
+	var list []arm.Value
+	for _, o := range offers(date) {
+		if o.compare(current) < 0 && current.minor-o.minor <= greatestLag {
+			list = append(list, object("kubernetesVersion", o.String()))
+		}
+	}
+	list = append(list, object("kubernetesVersion", running, "default", true))
+	return object(
+		"id", string(clusterID)+"/availableagentpoolversions",
+		"name", "default",
+		"type", "Microsoft.ContainerService/managedClusters/availableAgentpoolVersions",
+		"properties", object("agentPoolVersions", arm.List(list...)),
+	)
+}
