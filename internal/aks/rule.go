@@ -22,6 +22,7 @@ type rule struct {
 	code, subcode string
 
 	since    string // the first day on which it holds, as YYYY-MM-DD
+	until    string // the last day on which it is known to hold
 	sinceAPI string // the first api-version for which it holds
 	stage    stage
 
@@ -45,7 +46,10 @@ const (
 )
 
 var allRules = sync.OnceValue(func() []rule {
-	return slices.Concat(nameRules(), changeRules())
+	return slices.Concat(
+		nameRules(), addressRules(), capacityRules(), networkRules(), outboundRules(), apiServerRules(), identityRules(), addonRules(),
+		modeRules(), machineRules(), osRules(), versionRules(), maintenanceRules(), retirementRules(), changeRules(), defaultRules(),
+	)
 })
 
 // Rules describes every rule of the model, in order of ID.
@@ -80,6 +84,9 @@ func (r *rule) holds() string {
 	if r.since != "" {
 		limits = append(limits, "from "+r.since)
 	}
+	if r.until != "" {
+		limits = append(limits, "until "+r.until)
+	}
 	if r.sinceAPI != "" {
 		limits = append(limits, "from api-version "+r.sinceAPI)
 	}
@@ -99,6 +106,11 @@ func troubleshooting(page string) string {
 }
 
 func releaseNote(date string) string { return "https://github.com/Azure/AKS/releases/tag/" + date }
+
+// recording links to the tests of Azure's CLI, whose recorded traffic shows the refusal.
+func recording(test string) string {
+	return "https://github.com/Azure/azure-cli-extensions/blob/main/src/aks-preview/azext_aks_preview/tests/latest/recordings/test_aks_" + test + ".yaml"
+}
 
 func publicReport(repository string, number int) string {
 	return fmt.Sprintf("https://github.com/%s/issues/%d", repository, number)

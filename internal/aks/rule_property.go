@@ -18,6 +18,7 @@ type subject struct {
 	before, after arm.Value
 	asked         arm.Value // as the request has it
 	own           bool      // the request writes it
+	made          bool      // AKS makes it for the cluster, so it is nobody else's
 	base          arm.Path  // where its properties are in the request
 }
 
@@ -74,7 +75,7 @@ func (p property) was() property {
 
 func (p property) read() arm.Value {
 	r := p.of.review
-	r.basis.others = r.basis.others || !p.of.own
+	r.basis.others = r.basis.others || !p.of.own && !p.of.made
 	if p.value.IsUnknown() {
 		r.needed(p)
 	}
@@ -137,7 +138,19 @@ func (p property) neighbour() (*subject, bool) {
 	if !ok {
 		return nil, false
 	}
-	return p.of.review.neighbour(id)
+	s, ok := p.of.review.neighbour(id)
+	if !ok {
+		p.missing(fmt.Sprintf("%q is not in the input; check it together with the code that declares it", id.Name()))
+	}
+	return s, ok
+}
+
+// missing records that the rule needs to know more about the property's value than we do.
+func (p property) missing(reason string) {
+	r, before := p.of.review, p.of.review.basis
+	p.value = arm.Unknown(reason).From(p.value.Origin())
+	r.needed(p)
+	r.basis = before
 }
 
 func (r *review) neighbour(id arm.ID) (*subject, bool) {

@@ -63,6 +63,8 @@ type verdict struct {
 	others     bool // it rests on another resource
 	isNew      bool // it is about a resource that does not exist yet
 	doubt      bool // the evidence does not reach this far, so it only warns
+	advice     bool // AKS accepts it, so it only warns and says itself what follows
+	onlyIfNew  bool // it holds only for something new, whatever the rule's stage
 	standing   bool // what is deployed has the same fault
 }
 
@@ -122,7 +124,7 @@ func (d deployedReview) hasVerdict(rule *rule, fault string) bool {
 // apply runs one rule on whatever it is about.
 func (r *review) apply(rule *rule) []verdict {
 	r.rule, r.verdicts = rule, nil
-	if r.today < rule.since || r.APIVersion < rule.sinceAPI {
+	if r.today < rule.since || rule.until != "" && r.today > rule.until || r.APIVersion < rule.sinceAPI {
 		return nil
 	}
 	switch kind := r.target.kind; {
@@ -171,6 +173,20 @@ func (r *review) doubt(at property, fix, format string, args ...any) {
 	}
 }
 
+// advise is report for something that AKS accepts. The message says what follows.
+func (r *review) advise(at property, fix, format string, args ...any) {
+	if r.report(at, fix, format, args...); !r.basis.unknown {
+		r.verdicts[len(r.verdicts)-1].advice = true
+	}
+}
+
+// onlyIfNew marks what has been reported as untrue of a resource that has it already.
+func (r *review) onlyIfNew() {
+	for i := range r.verdicts {
+		r.verdicts[i].onlyIfNew = true
+	}
+}
+
 // apart yields items so that an unknown in one does not silence the rule on the next.
 func apart[T any](r *review, items []T) iter.Seq[T] {
 	return func(yield func(T) bool) {
@@ -186,13 +202,13 @@ func apart[T any](r *review, items []T) iter.Seq[T] {
 
 func (r *review) finding(rule *rule, v verdict) (arm.Finding, bool) {
 	own := v.at.of.own
-	if v.standing && !own && v.at.of.kind != "" {
+	if v.standing && !own && (v.at.of.kind != "" || r.target.kind == Pools) {
 		return arm.Finding{}, false // it is reported with the resource that has it
 	}
 	f := arm.Finding{
 		Rule: rule.id, Severity: rule.severity(), Fix: v.fix, Code: rule.code, Subcode: rule.subcode,
 		Field: v.at.name(), Origin: v.at.origin(), NeedsOthers: v.others,
-		OnlyIfNew: v.isNew && (rule.stage == creation || rule.stage == retired),
+		OnlyIfNew: v.isNew && (v.onlyIfNew || rule.stage == creation || rule.stage == retired),
 	}
 	if own {
 		f.Path = v.at.requestPath()
@@ -201,6 +217,8 @@ func (r *review) finding(rule *rule, v verdict) (arm.Finding, bool) {
 	switch {
 	case rule.advice != 0:
 		consequence = ""
+	case v.advice:
+		f.Severity, consequence = arm.SeverityWarning, ""
 	case v.standing || rule.stage == retired && !v.isNew:
 		f.Severity, consequence = arm.SeverityWarning, " What is deployed can keep running, but could not be created like this again."
 		if rule.severity() != arm.SeverityError {
@@ -242,7 +260,7 @@ func (r *review) unchecked() []arm.Unchecked {
 			rules += fmt.Sprintf(" and %d more", more)
 		}
 		u := arm.Unchecked{
-			Reason: arm.WithoutPlaceholders(fmt.Sprintf("Skipped %s, because %s is not known: %s", rules, s.at.title(), s.at.value.Reason())),
+			Reason: arm.WithoutPlaceholders(fmt.Sprintf("Skipped %s, for want of %s: %s", rules, s.at.title(), s.at.value.Reason())),
 			Origin: s.at.origin(),
 		}
 		if s.at.of.own {
