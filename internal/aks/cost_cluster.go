@@ -37,8 +37,9 @@ func accessCosts() []costRow {
 	}, {
 		paths: []arm.Path{"identity", "properties.servicePrincipalProfile"}, only: "from a managed identity to a service principal",
 		when: func(r *review, _ property) bool {
-			identity := r.cluster.top("identity")
-			return isManagedIdentity(identity.was()) && !isManagedIdentity(identity) && !identity.get("type").value.IsUnknown()
+			identity, client := r.cluster.top("identity"), r.get("servicePrincipalProfile.clientId").asked()
+			return isManagedIdentity(identity.was()) && !identity.get("type").value.IsUnknown() &&
+				(!isManagedIdentity(identity) || !isManagedIdentity(identity.asked()) && !client.value.IsUnset() && !client.value.Is("msi"))
 		},
 		cost: NewCluster, route: routeNewCluster, link: manual("pre-created-kubelet-managed-identity"),
 	}, {

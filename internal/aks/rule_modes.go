@@ -183,7 +183,7 @@ func checkSystemPool(r *review) {
 			return
 		}
 	}
-	if list.read(); r.get("hostedSystemProfile.enabled").on() || r.isAutomatic() && len(r.allPools) == 0 {
+	if list.asked().read(); r.get("hostedSystemProfile.enabled").on() || r.isAutomatic() && len(r.allPools) == 0 {
 		return
 	}
 	for _, p := range r.allPools {

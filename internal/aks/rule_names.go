@@ -3,7 +3,6 @@ package aks
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"unicode"
@@ -146,7 +145,7 @@ func nameRules() []rule {
 		summary: "The Windows administrator's password has 14 to 123 characters.",
 		cluster: func(r *review) {
 			password := r.get("windowsProfile.adminPassword").asked()
-			if n := passwordLength(password); n > 0 && (n < 14 || n > 123) {
+			if n := utf8.RuneCountInString(password.text()); n > 0 && (n < 14 || n > 123) {
 				r.report(password, "Use a password of 14 to 123 characters.", "%s has fewer than 14 characters or more than 123", password.title())
 			}
 		},
@@ -165,18 +164,6 @@ func nameRules() []rule {
 
 const bannedUsernames = `administrator admin user user1 test user2 test1 user3 admin1 1 123 a actuser adm admin2 aspnet backup
 	console david guest john owner root server sql support support_388945a0 sys test2 test3 user4 user5`
-
-var statedLength = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(\d+) characters\b`) })
-
-// passwordLength also knows the length of a password that is yet to be drawn,
-// if the reason for its being unknown says "N characters".
-func passwordLength(password property) int {
-	if match := statedLength().FindStringSubmatch(password.value.Reason()); match != nil {
-		n, _ := strconv.Atoi(match[1])
-		return n
-	}
-	return utf8.RuneCountInString(password.text())
-}
 
 func characterClasses(text string) int {
 	isSymbol := func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) }

@@ -14,6 +14,9 @@ type pool struct{ *subject }
 
 // listPools returns the pools that the cluster will have.
 func (r *review) listPools() []pool {
+	if r.target.kind == Pools && r.cluster.after.IsUnknown() {
+		return []pool{{r.target}}
+	}
 	deployed, asked := profilesByName(r.cluster.before), profilesByName(r.cluster.asked)
 	var pools []pool
 	for i, profile := range r.cluster.after.Get(inlinePools).Items() {

@@ -196,6 +196,8 @@ func (p property) title() string {
 	switch {
 	case p.of.own:
 		return p.name()
+	case p.path == "":
+		return "the cluster"
 	case p.of.kind == Clusters:
 		return "the cluster's " + p.name()
 	default:

@@ -81,6 +81,9 @@ func newReview(req Request, world arm.World, result, cluster arm.Value) *review 
 	r.cluster = r.target
 	if !kind.Is(Clusters) {
 		r.cluster = &subject{review: r, id: req.ID.Parent(), after: cluster, base: "properties"}
+		if cluster.IsAbsent() {
+			r.cluster.after = arm.Unknown("it is not in the input; check it together with the code that declares it")
+		}
 	}
 	r.cluster.kind, r.cluster.before = Clusters, world.Get(r.cluster.id)
 	switch {
@@ -128,7 +131,7 @@ func (r *review) apply(rule *rule) []verdict {
 		return nil
 	}
 	switch kind := r.target.kind; {
-	case rule.pools != nil && kind != MaintenanceWindows && !r.cluster.after.IsAbsent():
+	case rule.pools != nil && kind != MaintenanceWindows && !r.cluster.after.IsUnknown():
 		if r.begin(r.target) {
 			rule.pools(r)
 		}
@@ -237,6 +240,9 @@ func (r *review) needed(at property) {
 	r.basis.unknown = true
 	if at.of.own && at.asked().value.IsUnset() {
 		return // AKS chooses it, so there is nothing for a user to supply
+	}
+	if at.of.after.IsUnknown() && at.of.kind == Clusters {
+		at = property{of: at.of, value: at.of.after}
 	}
 	i := slices.IndexFunc(r.skipped, func(s skip) bool { return s.at.of == at.of && s.at.path == at.path })
 	if i < 0 {

@@ -116,23 +116,14 @@ func versionRules() []rule {
 	}}
 }
 
-func (r *review) hasLongTermSupport() bool { return r.get("supportPlan").is("AKSLongTermSupport") }
+func (r *review) hasLongTermSupport() bool { return r.get("supportPlan").is(longTermSupport) }
 
-// isNewer compares patches only where both versions have one.
-func isNewer(a, b version) bool {
-	if a.patch < 0 || b.patch < 0 {
-		a, b = a.line(), b.line()
-	}
-	return a.compare(b) > 0
-}
+func isNewer(a, b version) bool { return a.compare(b) > 0 }
 
-// version returns the control plane's version as it was asked for: a patch that AKS chose is a guess of ours.
+// version returns the control plane's version as it was asked for: the patch behind an alias is only an estimate.
 func (r *review) version() (version, property, bool) {
 	at := r.get("kubernetesVersion")
 	v, ok := parseVersion(at.text())
-	if at.of.own && at.of.isNew() && at.asked().value.IsUnset() {
-		v = v.line()
-	}
 	return v, at, ok
 }
 
@@ -148,7 +139,7 @@ func (p pool) version() (version, property, bool) {
 // runsBefore reports whether the control plane is known to be older than 1.minor.
 func (r *review) runsBefore(minor int) bool {
 	if r.get("kubernetesVersion").value.IsUnknown() {
-		release, known := lookupRelease(version{major: 1, minor: minor - 1, patch: -1})
+		release, known := lookupRelease(version{major: 1, minor: minor - 1, patch: anyPatch})
 		if known && r.Date.After(release.end) && r.cluster.isNew() {
 			return false // whatever it is, it is one that is still offered
 		}
