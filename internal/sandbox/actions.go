@@ -1,0 +1,99 @@
+package sandbox
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/slipway-aks/slipway/internal/aks"
+	"github.com/slipway-aks/slipway/internal/arm"
+)
+
+const locations arm.Type = "Microsoft.ContainerService/locations"
+
+// addClusterActions routes the calls on clusters that neither read nor write their settings.
+func (rs routes) addClusterActions() {
+	rs.action(aks.Clusters, "start", route{handle: power(true, starting)})
+	rs.action(aks.Clusters, "stop", route{handle: power(false, stopping)})
+	rs.action(aks.Clusters, "abort", route{handle: (*cloud).abort})
+	rs.action(aks.Pools, "abort", route{handle: (*cloud).abort})
+	rs.action(aks.Pools, "upgradeNodeImageVersion", route{handle: occupy(upgradingImage)})
+	rs.action(aks.Clusters, "rotateClusterCertificates", route{handle: occupy(updating)})
+	rs.action(aks.Clusters, "resetServicePrincipalProfile", route{handle: occupy(updating)})
+
+	rs.resource(http.MethodGet, aks.Clusters+"/upgradeProfiles", route{handle: describe(aks.UpgradeProfile)})
+	rs.resource(http.MethodGet, aks.Pools+"/upgradeProfiles", route{handle: describe(aks.PoolUpgradeProfile)})
+	rs.collection(aks.Clusters+"/availableAgentPoolVersions", route{handle: describe(aks.PoolVersions)})
+	rs.collection(locations+"/kubernetesVersions", route{handle: (*cloud).listVersions})
+	rs.collection(locations+"/orchestrators", route{handle: (*cloud).listOrchestrators})
+}
+
+// occupy returns the handler of an operation whose effect lies inside the nodes.
+func occupy(state string) handler {
+	return func(c *cloud, r *request) (response, error) {
+		if _, err := c.find(r.id); err != nil {
+			return response{}, err
+		}
+		if err := c.checkIdle(r.id); err != nil {
+			return response{}, err
+		}
+		return c.accept(r, state), nil
+	}
+}
+
+func power(running bool, state string) handler {
+	return func(c *cloud, r *request) (response, error) {
+		if cluster := c.store.get(r.id); !cluster.IsAbsent() {
+			c.store.put(r.id, aks.WithPower(cluster, running))
+		}
+		return occupy(state)(c, r)
+	}
+}
+
+func (c *cloud) abort(r *request) (response, error) {
+	if _, err := c.find(r.id); err != nil {
+		return response{}, err
+	}
+	if !c.cancel(r.id) {
+		return response{}, serviceError{refuse(http.StatusConflict, "OperationNotAllowed", "There is no running operation on '%s' to cancel.", r.id.Name())}
+	}
+	op := c.track(r.id)
+	c.end(op, nil)
+	return response{status: http.StatusAccepted, operation: op}, nil
+}
+
+// describe returns a handler that answers with what the model says of a cluster or pool.
+func describe(model func(id arm.ID, cluster arm.Value, date time.Time) arm.Value) handler {
+	return func(c *cloud, r *request) (response, error) {
+		id := r.id
+		if r.isResource {
+			id = id.Parent()
+		}
+		if _, err := c.find(id); err != nil {
+			return response{}, err
+		}
+		return ok(model(c.modelID(id), c.store.get(clusterOf(id)), c.today())), nil
+	}
+}
+
+func (c *cloud) listVersions(*request) (response, error) {
+	return ok(aks.KubernetesVersions(c.today())), nil
+}
+
+// listOrchestrators gives the versions in the older form that azurerm and az still ask for.
+func (c *cloud) listOrchestrators(r *request) (response, error) {
+	var orchestrators []object
+	for _, minor := range aks.KubernetesVersions(c.today()).Field("values").Items() {
+		for version, patch := range minor.Field("patchVersions").Fields() {
+			upgrades := []object{}
+			for _, upgrade := range patch.Field("upgrades").Items() {
+				upgrades = append(upgrades, object{"orchestratorType": "Kubernetes", "orchestratorVersion": upgrade})
+			}
+			orchestrators = append(orchestrators, object{
+				"orchestratorType": "Kubernetes", "orchestratorVersion": version, "upgrades": upgrades, "default": minor.Field("isDefault").IsTrue(),
+			})
+		}
+	}
+	return ok(valueOf(object{
+		"id": r.path, "name": "default", "type": r.resourceType, "properties": object{"orchestrators": orchestrators},
+	})), nil
+}

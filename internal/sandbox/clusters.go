@@ -1,0 +1,230 @@
+package sandbox
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/slipway-aks/slipway/internal/aks"
+	"github.com/slipway-aks/slipway/internal/arm"
+)
+
+const (
+	profilesPath arm.Path = "properties.agentPoolProfiles"
+	powerPath    arm.Path = "properties.powerState.code"
+)
+
+func (rs routes) addClusters() {
+	for _, t := range []arm.Type{aks.Clusters, aks.Pools, aks.MaintenanceWindows} {
+		rs.resource(http.MethodGet, t, route{handle: (*cloud).getModelled})
+		rs.resource(http.MethodDelete, t, route{handle: (*cloud).deleteModelled})
+	}
+	rs.resource(http.MethodPut, aks.Clusters, route{handle: (*cloud).putClusterOrPool})
+	rs.resource(http.MethodPut, aks.Pools, route{handle: (*cloud).putClusterOrPool})
+	rs.resource(http.MethodPut, aks.MaintenanceWindows, route{handle: (*cloud).putWindow})
+	rs.resource(http.MethodPatch, aks.Clusters, route{handle: (*cloud).patchCluster})
+	rs.collection(aks.Clusters, route{handle: (*cloud).listClusters})
+	rs.collection(aks.Pools, route{handle: (*cloud).listClusterChildren})
+	rs.collection(aks.MaintenanceWindows, route{handle: (*cloud).listClusterChildren})
+	rs.addClusterActions()
+	rs.addCredentials()
+}
+
+// find returns a cluster, pool or window, or the 404 that Azure has for it.
+func (c *cloud) find(id arm.ID) (arm.Value, error) {
+	body, cluster := c.Get(id), clusterOf(id)
+	switch {
+	case !body.IsAbsent():
+		return body, nil
+	case !c.store.has(cluster):
+		return body, notFound(cluster)
+	case id.Type().Is(aks.Pools):
+		refusal := refuse(http.StatusNotFound, "NotFound", "Could not find the agentpool: %s in subscription: %s, resourceGroup: %s, resourceName: %s.",
+			id.Name(), id.Subscription(), id.ResourceGroup(), cluster.Name())
+		refusal.Subcode = "GetAgentPool_NotFound_HCPServerError"
+		return body, serviceError{refusal}
+	default:
+		return body, serviceError{refuse(http.StatusNotFound, "NotFound", "The entity was not found.")}
+	}
+}
+
+// show returns a resource of the model as r's api-version has it.
+func (r *request) show(resource arm.Resource) arm.Value {
+	return aks.Project(resource.ID.Type(), resource.Body, r.apiVersion)
+}
+
+func (c *cloud) getModelled(r *request) (response, error) {
+	body, err := c.find(r.id)
+	if err != nil {
+		return response{}, err
+	}
+	return ok(r.show(arm.Resource{ID: r.id, Body: body})), nil
+}
+
+func (c *cloud) listClusters(r *request) (response, error) {
+	return c.page(r, c.store.below(r.id, aks.Clusters, r.skipToken()), r.show), nil
+}
+
+func (c *cloud) listClusterChildren(r *request) (response, error) {
+	if !c.store.has(r.id) {
+		return response{}, parentNotFound(r, r.id)
+	}
+	var items []arm.Value
+	for _, child := range c.List(r.id, r.resourceType) {
+		items = append(items, r.show(child))
+	}
+	return okList(items...), nil
+}
+
+// predict asks the model about r, and turns its first error into AKS's refusal.
+func (c *cloud) predict(r *request) (aks.Prediction, error) {
+	if cluster := clusterOf(r.id); cluster != r.id && !c.store.has(cluster) {
+		return aks.Prediction{}, parentNotFound(r, cluster)
+	}
+	before := c.Get(r.id)
+	if err := r.checkPreconditions(before, before.Field("eTag").Or(before.Get("properties.eTag"))); err != nil {
+		return aks.Prediction{}, serviceError{err}
+	}
+	p := aks.Predict(aks.Request{
+		ID: c.modelID(r.id), APIVersion: r.apiVersion, Body: r.body, Delete: r.method == http.MethodDelete, Date: c.today(),
+	}, c)
+	var refusals []arm.Error
+	for _, finding := range p.Findings {
+		switch {
+		case slices.Contains(c.session.IgnoreRules, finding.Rule):
+		case finding.Severity == arm.SeverityError:
+			refusals = append(refusals, refusalFor(finding))
+		case finding.Severity == arm.SeverityWarning:
+			c.log.Warn(finding.Message, "rule", finding.Rule, "resource", r.id.Name())
+		}
+	}
+	if len(refusals) == 0 {
+		return p, nil
+	}
+	first := refusals[0]
+	first.Details = refusals[1:]
+	return p, serviceError{&first}
+}
+
+func refusalFor(finding arm.Finding) arm.Error {
+	return arm.Error{
+		Status:  http.StatusBadRequest,
+		Code:    cmp.Or(finding.Code, "BadRequest"),
+		Subcode: finding.Subcode,
+		Target:  strings.TrimPrefix(string(finding.Path), "properties."),
+		Message: strings.TrimSpace(finding.Message+" "+finding.Fix) + fmt.Sprintf(" (Slipway rule %s; the sandbox's --ignore-rule waives it.)", finding.Rule),
+	}
+}
+
+// modelID returns the ID that a cluster, pool or window has or would get.
+func (c *cloud) modelID(id arm.ID) arm.ID {
+	for _, t := range []arm.Type{aks.Pools, aks.MaintenanceWindows} {
+		if id.Type().Is(t) {
+			return c.store.spelling(collectionOf(c.modelID(id.Parent()), t) + arm.ID("/"+id.Name()))
+		}
+	}
+	return c.store.spelling(c.store.spelling(id.Parent()).Resource(aks.Clusters, id.Name()))
+}
+
+func (c *cloud) putClusterOrPool(r *request) (response, error) {
+	id := c.modelID(clusterOf(r.id))
+	if id.ResourceGroup() == "" {
+		return response{}, unsupported(r.method, r.path)
+	}
+	before, clusterBefore := c.Get(r.id), c.store.get(id)
+	p, err := c.predict(r)
+	if err != nil {
+		return response{}, err
+	}
+	c.store.put(id, keepOthersStates(clusterBefore, aks.Realize(id, p.Cluster, TenantID, rand.Text())))
+	c.furnishNodeGroup(id)
+	c.logReferences(id, clusterBefore)
+
+	op, meanwhile := c.begin(r, stateDuring(before, c.Get(r.id)))
+	reply := written(before, r.show(arm.Resource{ID: r.id, Body: meanwhile}))
+	reply.operation = op
+	return reply, nil
+}
+
+// keepOthersStates undoes the model's view that everything has succeeded: the
+// cluster or another pool may have failed, or be in an operation of its own.
+func keepOthersStates(before, after arm.Value) arm.Value {
+	if before.IsAbsent() {
+		return after
+	}
+	profiles := after.Get(profilesPath).Map(func(_ string, profile arm.Value) arm.Value {
+		if i, found := aks.PoolIndex(before, profile.Field("name").Text()); found {
+			old := before.Get(profilesPath).Item(i)
+			return profile.With("provisioningState", old.Field("provisioningState")).With("eTag", old.Field("eTag"))
+		}
+		return profile
+	})
+	return after.With(profilesPath, profiles).With(statePath, before.Get(statePath))
+}
+
+// stateDuring names the operation that turns one cluster or pool into another.
+func stateDuring(before, after arm.Value) string {
+	changes := func(path arm.Path) bool { return !before.Get(path).Equal(after.Get(path)) }
+	switch {
+	case before.IsAbsent():
+		return creating
+	case changes(powerPath) && after.Get(powerPath).Is("Stopped"):
+		return stopping
+	case changes(powerPath):
+		return starting
+	case changes("properties.currentKubernetesVersion"), changes("properties.currentOrchestratorVersion"):
+		return upgrading
+	case changes("properties.count"):
+		return scaling
+	}
+	for i := range after.Get(profilesPath).Len() {
+		if changes(profilesPath.Index(i).Key("count")) {
+			return scaling
+		}
+	}
+	return updating
+}
+
+// patchCluster replaces the tags, which are all that AKS lets a PATCH change.
+func (c *cloud) patchCluster(r *request) (response, error) {
+	before, err := c.find(r.id)
+	if err != nil {
+		return response{}, err
+	}
+	if err := r.checkPreconditions(before, before.Field("eTag")); err != nil {
+		return response{}, serviceError{err}
+	}
+	c.store.put(r.id, before.With("tags", r.body.Field("tags").Or(before.Field("tags"))))
+	op, meanwhile := c.begin(r, updating)
+	return response{status: http.StatusOK, body: r.show(arm.Resource{ID: r.id, Body: meanwhile}), operation: op}, nil
+}
+
+// putWindow answers 200 at once, even for a new window.
+func (c *cloud) putWindow(r *request) (response, error) {
+	p, err := c.predict(r)
+	if err != nil {
+		return response{}, err
+	}
+	c.store.put(c.modelID(r.id), p.Result)
+	return c.getModelled(r)
+}
+
+func (c *cloud) deleteModelled(r *request) (response, error) {
+	if cluster := clusterOf(r.id); cluster != r.id && !c.store.has(cluster) {
+		return response{}, notFound(cluster)
+	}
+	if c.Get(r.id).IsAbsent() {
+		return nothingToDelete, nil
+	}
+	if _, err := c.predict(r); err != nil {
+		return response{}, err
+	}
+	if isClusterOrPool(r.id) {
+		return c.accept(r, deleting), nil
+	}
+	c.remove(r.id)
+	return response{status: http.StatusOK}, nil
+}

@@ -1,0 +1,98 @@
+package sandbox
+
+import (
+	"crypto/ed25519"
+	"crypto/sha256"
+	"crypto/tls"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/base64"
+	"fmt"
+	"math/big"
+	"net/http"
+	"time"
+
+	"github.com/slipway-aks/slipway/internal/aks"
+)
+
+func (rs routes) addCredentials() {
+	rs.action(aks.Clusters, "listClusterUserCredential", route{handle: credentials("clusterUser")})
+	rs.action(aks.Clusters, "listClusterAdminCredential", route{handle: credentials(adminRole)})
+	rs.action(aks.Clusters, "listClusterMonitoringUserCredential", route{handle: credentials("clusterMonitoringUser")})
+}
+
+const (
+	adminRole = "clusterAdmin"
+
+	kubeconfigFormat = `apiVersion: v1
+kind: Config
+current-context: %[1]q
+clusters:
+- name: %[1]q
+  cluster:
+    server: %[2]q
+    certificate-authority-data: %[3]s
+contexts:
+- name: %[1]q
+  context:
+    cluster: %[1]q
+    user: %[4]q
+users:
+- name: %[4]q
+  user:
+%[5]s`
+	localUserFormat = `    client-certificate-data: %s
+    client-key-data: %s
+    token: %s
+`
+	entraUser = `    exec:
+      apiVersion: client.authentication.k8s.io/v1beta1
+      command: kubelogin
+      args: [get-token, --login, devicecode, --tenant-id, ` + TenantID + `]
+`
+)
+
+// credentials returns a handler that answers with a well-formed kubeconfig, which opens nothing.
+func credentials(role string) handler {
+	return func(c *cloud, r *request) (response, error) {
+		cluster, err := c.find(r.id)
+		if err != nil {
+			return response{}, err
+		}
+		if role == adminRole && cluster.Get("properties.disableLocalAccounts").IsTrue() {
+			return response{}, serviceError{refuse(http.StatusBadRequest, "BadRequest",
+				"Getting static credential is not allowed because this cluster is set to disable local accounts.")}
+		}
+		id := c.modelID(r.id)
+		host := cluster.Get("properties.privateFQDN").Or(cluster.Get("properties.fqdn")).Text()
+		certificate, key, err := clusterKeyPair(host)
+		if err != nil {
+			return response{}, err
+		}
+		encode := base64.StdEncoding.EncodeToString
+		user := fmt.Sprintf(localUserFormat, encode(certificate), encode(key), madeUp(id, host+role))
+		if role != adminRole && cluster.Get("properties.aadProfile").IsSet() {
+			user = entraUser
+		}
+		kubeconfig := fmt.Appendf(nil, kubeconfigFormat, id.Name(), "https://"+host+":443", encode(certificate), role+"_"+id.ResourceGroup()+"_"+id.Name(), user)
+		return ok(valueOf(object{"kubeconfigs": []object{{"name": role, "value": kubeconfig}}})), nil
+	}
+}
+
+// clusterKeyPair is the same at every call, or each refresh would show a
+// change. Ed25519 signs without chance.
+func clusterKeyPair(host string) (certificate, key []byte, err error) {
+	seed := sha256.Sum256([]byte(host))
+	private := ed25519.NewKeyFromSeed(seed[:])
+	template := &x509.Certificate{
+		SerialNumber: big.NewInt(1),
+		Subject:      pkix.Name{CommonName: "Slipway sandbox (no such cluster)"},
+		NotBefore:    time.Date(2020, time.January, 1, 0, 0, 0, 0, time.UTC),
+		NotAfter:     time.Date(2120, time.January, 1, 0, 0, 0, 0, time.UTC),
+	}
+	der, err := x509.CreateCertificate(nil, template, template, private.Public(), private)
+	if err != nil {
+		return nil, nil, err
+	}
+	return encodeKeyPair(tls.Certificate{Certificate: [][]byte{der}, PrivateKey: private})
+}
