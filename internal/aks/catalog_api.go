@@ -57,3 +57,15 @@ func apiAtLeast(name, date string) bool { return name >= date }
 
 // described reports whether the catalog lists the api-version's properties.
 func (a api) described() bool { return a.known && a.date >= "2022-01-01" }
+
+// stableAPIOn returns the newest stable api-version that is surely served on a
+// day: a version goes live a few months after the date in its name.
+func stableAPIOn(date time.Time) string {
+	limit, newest := date.AddDate(0, -3, 0).Format(time.DateOnly), "2022-01-01"
+	for _, a := range apiVersions().byName {
+		if !a.preview && a.date <= limit {
+			newest = max(newest, a.date)
+		}
+	}
+	return newest
+}

@@ -28,9 +28,11 @@ type form struct {
 // span is a range of api-versions' dates. An empty bound is open.
 type span struct{ first, last string }
 
+const never = "9999"
+
 func parseSpan(text string) span {
 	if text == "-" {
-		return span{first: "9999"}
+		return span{first: never}
 	}
 	first, last, _ := strings.Cut(text, "..")
 	return span{first, last}
@@ -104,7 +106,7 @@ func (s *schema) member(key string) *schema {
 	switch {
 	case s == nil:
 		return nil
-	case s.element != nil:
+	case s.element != nil && (key == "" || s.members == nil): // a few have been both a list and an object
 		return s.element
 	default:
 		return s.members[strings.ToLower(key)]
@@ -132,11 +134,30 @@ func (s *schema) latest() *form {
 // isMap reports whether the property's keys are chosen by users.
 func (s *schema) isMap() bool { return s.latest() != nil && s.latest().kind == "map" }
 
+// firstStable returns the first stable api-version that has the property, or ""
+// if none has, or all that the catalog describes.
+func (s *schema) firstStable() string {
+	first := never
+	for i := 0; s != nil && i < len(s.forms); i++ {
+		first = min(first, s.forms[i].stable.first)
+	}
+	return strings.TrimPrefix(first, never)
+}
+
 // names returns the members that an api-version lets a request set, sorted.
 func (s *schema) names(a api) []string {
+	return s.namesWhere(a, func(f *form) bool { return !f.readOnly() })
+}
+
+// required returns the members that an api-version demands, sorted.
+func (s *schema) required(a api) []string {
+	return s.namesWhere(a, func(f *form) bool { return f.flag == "required" })
+}
+
+func (s *schema) namesWhere(a api, holds func(*form) bool) []string {
 	var names []string
 	for _, m := range s.members {
-		if f := m.in(a); f != nil && !f.readOnly() {
+		if f := m.in(a); f != nil && holds(f) {
 			names = append(names, m.name)
 		}
 	}

@@ -68,7 +68,6 @@ func fillAutomatic(p draft) {
 		p.choose(path, on)
 	}
 	p.choose("addonProfiles.azureKeyvaultSecretsProvider.config.enableSecretRotation", arm.String("true"))
-	p.choose("apiServerAccessProfile.enablePrivateCluster", arm.Bool(false))
 	p.choose("autoUpgradeProfile.upgradeChannel", arm.String("stable"))
 	p.choose("nodeProvisioningProfile.mode", arm.String("Auto"))
 	p.choose("nodeResourceGroupProfile.restrictionLevel", arm.String("ReadOnly"))
@@ -124,6 +123,14 @@ func fillAPIServer(p draft) {
 	if private.IsTrue() {
 		access.choose("privateDNSZone", arm.String("system"))
 		access.choose("enablePrivateClusterPublicFQDN", arm.Bool(true))
+	}
+	if access.get("enableVnetIntegration").IsTrue() {
+		access.choose("enablePrivateCluster", arm.Bool(false))
+	} else if private.IsTrue() {
+		p.report("privateLinkResources", arm.List(object(
+			"id", string(p.req.ID.Child("privateLinkResources", "management")), "name", "management",
+			"type", string(Clusters)+"/privateLinkResources", "groupId", "management", "requiredMembers", arm.Strings("management"),
+		)))
 	}
 	switch {
 	case private.IsTrue() || private.IsUnknown():

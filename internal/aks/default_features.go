@@ -61,7 +61,7 @@ func fillFeatures(p draft) {
 	p.choose("nodeProvisioningProfile.defaultNodePools", arm.String("Auto"))
 	p.choose("bootstrapProfile.artifactSource", arm.String("Direct"))
 	p.choose("metricsProfile.costAnalysis.enabled", arm.Bool(false))
-	p.report("hostedSystemProfile.enabled", arm.Bool(false))
+	p.report("hostedSystemProfile.enabled", when(p.since("2026-01-01"), arm.Bool(false)))
 	p.report("enableFIPS", arm.Bool(false))
 
 	fillSecurity(p.in("securityProfile"))
@@ -73,6 +73,9 @@ func fillFeatures(p draft) {
 	p.report("workloadAutoScalerProfile", arm.Object())
 	if vpa := p.in("workloadAutoScalerProfile.verticalPodAutoscaler"); vpa.get("enabled").IsTrue() {
 		vpa.report("addonAutoscaling", arm.String("Unspecified"))
+	}
+	if safeguards := p.in("safeguardsProfile"); safeguards.has("level") {
+		safeguards.report("systemExcludedNamespaces", arm.Strings("kube-system", "calico-system", "tigera-system", "gatekeeper-system"))
 	}
 	if p.asks("podIdentityProfile") {
 		p.in("podIdentityProfile").forget("allowNetworkPluginKubenet", "userAssignedIdentities", "userAssignedIdentityExceptions")
@@ -159,7 +162,7 @@ func fillAutoscaler(p draft) {
 	profile := p.in("autoScalerProfile")
 	wanted := profile.has("")
 	for _, pool := range p.get("agentPoolProfiles").Items() {
-		wanted = wanted || pool.Field("enableAutoScaling").IsTrue()
+		wanted = wanted || pool.Field("enableAutoScaling").IsTrue() || pool.Get("virtualMachinesProfile.scale.autoscale").IsSet()
 	}
 	if !wanted {
 		return

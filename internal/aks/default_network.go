@@ -43,7 +43,7 @@ func fillPlugin(n draft) {
 		n.choose("networkDataplane", given(arm.String("azure"), plugin, policy))
 	}
 	if dataplane := n.get("networkDataplane"); dataplane.Is("cilium") {
-		if n.alters("networkDataplane") && !n.asks("networkPolicy") || policy.Is("none") && n.alters("networkDataplane") {
+		if n.alters("networkDataplane") && (!n.asks("networkPolicy") || policy.Is("none")) {
 			n.set("networkPolicy", dataplane) // the data plane brings its own engine
 		}
 		n.choose("networkPolicy", arm.String("cilium"))
@@ -54,15 +54,15 @@ func fillPlugin(n draft) {
 
 func fillRanges(n draft) {
 	n.choose("ipFamilies", arm.Strings("IPv4"))
-	fillRange(n, "serviceCidr", "10.0.0.0/16", "fd12:3456:789a:1::/108")
+	fillRange(n, "serviceCidr", "10.0.0.0/16")
 	n.choose("dnsServiceIP", arm.String("10.0.0.10"))
 
 	plugin, mode := n.get("networkPlugin"), n.get("networkPluginMode")
 	switch {
 	case plugin.Is("kubenet") || mode.Is("overlay"):
-		fillRange(n, "podCidr", "10.244.0.0/16", "fd12:3456:789a::/64")
+		fillRange(n, "podCidr", "10.244.0.0/16")
 	case n.has("podCidr") || n.has("podCidrs"):
-		fillRange(n, "podCidr", "", "")
+		fillRange(n, "podCidr", "")
 	default:
 		n.report("podCidr", given(arm.Value{}, plugin, mode))
 		n.report("podCidrs", given(arm.Value{}, plugin, mode))
@@ -70,7 +70,7 @@ func fillRanges(n draft) {
 }
 
 // fillRange keeps a range and its plural, which has one for each IP family, in step.
-func fillRange(n draft, one arm.Path, ipv4, ipv6 string) {
+func fillRange(n draft, one arm.Path, ipv4 string) {
 	many := one + "s"
 	switch { // an update that alters one of the two carries the other along
 	case n.alters(one) && !n.alters(many) && n.get(many).Len() > 0:
@@ -84,8 +84,8 @@ func fillRange(n draft, one arm.Path, ipv4, ipv6 string) {
 		return
 	}
 	ranges, families := arm.List(n.get(one)), n.get("ipFamilies")
-	if first, _ := netip.ParsePrefix(n.get(one).Text()); hasIPv6(families) && ipv6 != "" && !first.Addr().Is6() {
-		n.expect(many, ranges.Append(arm.String(ipv6)))
+	if first, _ := netip.ParsePrefix(n.get(one).Text()); hasIPv6(families) && ipv4 != "" && !first.Addr().Is6() {
+		ranges = ranges.Append(drawn()) // a random private range, though the manual names a fixed one
 	}
 	if !families.WhollyKnown() {
 		ranges = arm.Unknown(families.Reason() + families.Item(0).Reason())
@@ -117,16 +117,15 @@ func fillLoadBalancer(n draft) {
 			if count, ok := lb.get("managedOutboundIPs.countIPv6").AsInt(); ok && count == 0 {
 				lb.omit("managedOutboundIPs.countIPv6")
 			}
-			fillManagedAddresses(lb, lb.get("managedOutboundIPs.count"), lb.get("managedOutboundIPs.countIPv6"))
-			if lb.was("managedOutboundIPs").IsAbsent() && !lb.was("effectiveOutboundIPs").IsAbsent() && lb.asks("managedOutboundIPs") {
-				lb.remove("effectiveOutboundIPs")
-				fillManagedAddresses(lb, lb.get("managedOutboundIPs.count"), lb.get("managedOutboundIPs.countIPv6"))
+			if lb.was("managedOutboundIPs").IsAbsent() {
+				lb.remove("effectiveOutboundIPs") // they were the user's own
 			}
+			fillManagedAddresses(lb, lb.get("managedOutboundIPs.count"), lb.get("managedOutboundIPs.countIPv6"))
 		} else {
 			lb.set("effectiveOutboundIPs", own)
 		}
 	case n.alters("outboundType"):
-		lb.forget(append(sources, "allocatedOutboundPorts", "idleTimeoutInMinutes", "effectiveOutboundIPs")...)
+		lb.forget(append(sources, "effectiveOutboundIPs")...)
 	}
 	lb.choose("backendPoolType", arm.String("nodeIPConfiguration"))
 	if pool := lb.get("backendPoolType"); strings.HasPrefix(pool.Text(), "Node") {
@@ -184,4 +183,5 @@ func fillAdvancedNetworking(d draft) {
 		d.expect("security.advancedNetworkPolicies", arm.String("FQDN"))
 	}
 	d.report("security.transitEncryption.type", arm.String("None"))
+	d.report("performance.accelerationMode", when(d.since("2025-10-15"), arm.String("None")))
 }

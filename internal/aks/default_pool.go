@@ -15,6 +15,11 @@ func completePool(req *Request, world arm.World, cluster, deployed, sent arm.Val
 	}
 	inline := schemaOf(Clusters).member("properties").member("agentPoolProfiles").element
 	return complete(req, world, inline, deployed, sent, func(d draft) {
+		d.report("provisioningState", arm.String("Succeeded"))
+		d.report("powerState.code", arm.String("Running"))
+		if d.get("mode").Is("Machines") {
+			return // each of its machines is a resource with settings of its own
+		}
 		fillPoolScale(d)
 		fillPoolPriority(d)
 		fillPoolVersion(d, cluster)
@@ -22,8 +27,6 @@ func completePool(req *Request, world arm.World, cluster, deployed, sent arm.Val
 		fillPoolNetwork(d, cluster.Get("properties.networkProfile"))
 		fillPoolUpgrades(d, cluster)
 		fillLocalDNS(d.in("localDNSProfile"))
-		d.report("provisioningState", arm.String("Succeeded"))
-		d.report("powerState.code", arm.String("Running"))
 	})
 }
 
@@ -34,6 +37,7 @@ func fillPoolScale(d draft) {
 	if scale := d.get("virtualMachinesProfile.scale"); scale.IsSet() {
 		d.expect("type", arm.String("VirtualMachines"))
 		d.forget("count", "vmSize")
+		d.choose("scaleDownMode", when(d.since("2025-01-01"), arm.String("Delete")))
 		d.set("virtualMachineNodesStatus", scale.Field("manual").Map(func(_ string, group arm.Value) arm.Value {
 			return object("size", group.Field("size").Or(group.Get("sizes[0]")), "count", group.Field("count"))
 		}))
@@ -63,11 +67,7 @@ func fillPoolPriority(d draft) {
 		d.choose("scaleSetEvictionPolicy", arm.String("Delete"))
 		d.choose("spotMaxPrice", arm.Int(-1))
 		d.choose(arm.Path("nodeLabels").Key(spotMark), arm.String("spot"))
-		taint := arm.String(spotMark + "=spot:NoSchedule")
-		d.choose("nodeTaints", arm.List(taint))
-		if taints := d.get("nodeTaints"); taints.Len() > 0 && taints.WhollyKnown() && !containsAll(taints, arm.List(taint)) {
-			d.set("nodeTaints", taints.Append(taint))
-		}
+		addTaint(d, spotMark+"=spot:NoSchedule")
 	case priority.IsUnset() || priority.Is("Regular"):
 		d.omit("scaleSetPriority")
 		if d.get("scaleSetEvictionPolicy").Is("Delete") {
@@ -76,6 +76,15 @@ func fillPoolPriority(d draft) {
 		if price, ok := d.get("spotMaxPrice").AsFloat(); ok && price <= 0 {
 			d.omit("spotMaxPrice")
 		}
+	}
+}
+
+// addTaint gives a pool a taint of AKS's own, beside those of the user.
+func addTaint(d draft, text string) {
+	taint := arm.Strings(text)
+	d.choose("nodeTaints", taint)
+	if taints := d.get("nodeTaints"); taints.Len() > 0 && taints.WhollyKnown() && !containsAll(taints, taint) {
+		d.set("nodeTaints", taints.Append(taint.Item(0)))
 	}
 }
 
@@ -102,16 +111,20 @@ func fillPoolMachine(d draft, cluster arm.Value) {
 		d.report("vmSize", arm.Unknown("AKS picks a size by capacity and quota"))
 	}
 	fillOSDisk(d)
+	if strings.HasPrefix(strings.ToLower(d.get("vmSize").Text()), "standard_n") && d.get("osType").Is("Windows") {
+		d.expect("gpuProfile.driverType", arm.String("CUDA"))
+		d.report("gpuProfile.installGPUDriver", arm.Bool(true))
+	}
 	d.choose("kubeletDiskType", arm.String("OS"))
 	d.choose("enableFIPS", arm.Bool(false))
 	d.choose("securityProfile.enableVTPM", arm.Bool(false))
 	d.choose("securityProfile.enableSecureBoot", arm.Bool(false))
 	d.report("securityProfile.sshAccess", arm.String("LocalUser"))
 
-	if d.alters("osSKU") || d.alters("orchestratorVersion") || d.isNew() {
+	if d.alters("osSKU") || d.alters("orchestratorVersion") {
 		d.remove("nodeImageVersion")
 	}
-	d.report("nodeImageVersion", nodeImage(d.body, d.date()))
+	d.report("nodeImageVersion", when(!d.get("type").Is("AvailabilitySet"), nodeImage(d.body, d.date())))
 }
 
 // fillOSDisk chooses an ephemeral disk where the size has room for one.
@@ -190,7 +203,7 @@ func fillPoolNetwork(d draft, network arm.Value) {
 	case mode.Is("overlay") || plugin.Is("none"):
 		d.choose("maxPods", arm.Int(250))
 	case !podSubnet.IsUnset():
-		d.expect("maxPods", arm.Int(250))
+		d.expect("maxPods", arm.Int(250)) // one page of the manual says 110
 	case plugin.Is("kubenet"):
 		d.choose("maxPods", arm.Int(110))
 	case plugin.IsUnset():
@@ -201,6 +214,9 @@ func fillPoolNetwork(d draft, network arm.Value) {
 	if !podSubnet.IsUnset() {
 		d.expect("podIPAllocationMode", arm.String("DynamicIndividual"))
 	}
+	if d.get("mode").Is("Gateway") {
+		addTaint(d, "kubernetes.azure.com/mode=gateway:NoSchedule")
+	}
 	d.choose("enableNodePublicIP", when(d.since("2024-09-01"), arm.Bool(false)))
 }
 
@@ -208,7 +224,7 @@ func fillPoolUpgrades(d draft, cluster arm.Value) {
 	if d.get("type").Is("AvailabilitySet") {
 		return
 	}
-	d.report("upgradeStrategy", when(d.since("2025-09-01"), arm.String("Rolling")))
+	d.report("upgradeStrategy", when(d.since("2025-09-01") && !apiAtLeast(d.req.APIVersion, "2025-10-01"), arm.String("Rolling")))
 	settings := d.in("upgradeSettings")
 	// Pools added to a running cluster got the new default later than first pools did.
 	if d.req.ID.Type().Is(Clusters) || d.since("2025-06-15") {
@@ -228,4 +244,17 @@ func fillLocalDNS(d draft) {
 		}
 		d.set("state", given(arm.String(state), mode))
 	}
+	if !d.get("mode").Is("Required", "Preferred") || d.has("vnetDNSOverrides") || d.has("kubeDNSOverrides") {
+		return
+	}
+	zone := func(protocol, destination string) arm.Value {
+		return object(
+			"queryLogging", "Error", "protocol", protocol, "forwardDestination", destination, "forwardPolicy", "Sequential",
+			"maxConcurrent", arm.Int(1000), "cacheDurationInSeconds", arm.Int(3600),
+			"serveStaleDurationInSeconds", arm.Int(3600), "serveStale", "Immediate",
+		)
+	}
+	inCluster := zone("ForceTCP", "ClusterCoreDNS")
+	d.expect("vnetDNSOverrides", object(".", zone("PreferUDP", "VnetDNS"), "cluster.local", inCluster))
+	d.expect("kubeDNSOverrides", object(".", zone("PreferUDP", "ClusterCoreDNS"), "cluster.local", inCluster))
 }

@@ -79,7 +79,12 @@ func (l lottery) draw(path arm.Path) arm.Value {
 	case "id":
 		return inNodeGroup(l.id, l.cluster, "Microsoft.Network/publicIPAddresses", l.guid(path))
 	}
-	if path == "properties.serviceMeshProfile.istio.revisions[0]" {
+	switch h := l.hex(path, 14); path {
+	case "properties.networkProfile.podCidrs[1]":
+		return arm.String(fmt.Sprintf("fd%s:f%s:f%s:f%s::/64", h[:2], h[2:5], h[5:8], h[8:11]))
+	case "properties.networkProfile.serviceCidrs[1]":
+		return arm.String(fmt.Sprintf("fd%s:f%s:f%s:f%s::/108", h[:2], h[2:5], h[5:8], h[8:11]))
+	case "properties.serviceMeshProfile.istio.revisions[0]":
 		// Istio's minor versions have run about seven behind Kubernetes's.
 		v, _ := parseVersion(Version(l.cluster))
 		return arm.String(fmt.Sprintf("asm-1-%d", max(v.minor-7, 17)))

@@ -45,6 +45,7 @@ type review struct {
 	cluster  *subject
 	allPools []pool // as they will be afterwards
 	changes  []pricedChange
+	members  []member // of the request's body; see [inspecting]
 
 	rule     *rule
 	judged   *subject // whose life the rule's stage is about

@@ -55,6 +55,9 @@ func Project(t arm.Type, body arm.Value, apiVersion string) arm.Value {
 		}
 	}
 	a := lookupAPI(apiVersion)
+	if tag := body.Field("eTag"); a.preview && a.date <= "2024-03-02" && tag.IsSet() {
+		body = body.Without("eTag").With("etag", tag) // as the first previews that had it spelled it
+	}
 	return filter(s, body, func(s *schema, v arm.Value) bool {
 		f := s.in(a)
 		if f == nil {
