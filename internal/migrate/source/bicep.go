@@ -1,0 +1,123 @@
+package source
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/internal/template/bicep"
+)
+
+var bicepLanguage = language{
+	parse:  func(path string, text []byte) (any, error) { return bicep.Scan(path, text) },
+	quote:  func(s string) string { return "'" + bicepEscapes.Replace(s) + "'" },
+	assign: ": ",
+	bare:   regexp.MustCompile(`^[A-Za-z_]\w*$`),
+}
+
+var bicepEscapes = strings.NewReplacer(`\`, `\\`, `'`, `\'`, "${", `\${`, "\n", `\n`, "\r", `\r`, "\t", `\t`)
+
+// BicepCall is a module declaration, or the using of a parameter file.
+type BicepCall struct {
+	Name   string
+	Source string
+	At     Place  // of the source, with its quotes
+	Params *Value // nil if it has none
+}
+
+// BicepCalls returns the calls of a Bicep file as it is now.
+func (f *File) BicepCalls() (calls []BicepCall) {
+	syntax, _ := f.syntax.(*bicep.File)
+	outliner := bicepOutliner{file: f, syntax: syntax}
+	for _, d := range syntax.Declarations {
+		if d.Keyword != "module" && d.Keyword != "using" {
+			continue
+		}
+		call := BicepCall{Name: d.Name, Source: d.Source, At: outliner.place(d.SourceSpan)}
+		if params := d.Body().Property("params"); params != nil {
+			call.Params = outliner.value(params.Value)
+		}
+		calls = append(calls, call)
+	}
+	return calls
+}
+
+type bicepOutliner struct {
+	file   *File
+	syntax *bicep.File
+	uses   map[string]int
+}
+
+func (b *bicepOutliner) place(s bicep.Span) Place { return Place{b.file, Span(s)} }
+
+func (b *bicepOutliner) value(n *bicep.Node) *Value {
+	v := newValue(b.place(n.Span))
+	var parts []*Value
+	for _, item := range n.Items {
+		parts = append(parts, b.value(item))
+	}
+	switch n.Kind {
+	case bicep.String:
+		v.Constant, v.NeverNull = arm.String(n.Text), true
+	case bicep.Word:
+		if constant, err := arm.ParseJSON([]byte(n.Text)); err == nil {
+			v.Constant = constant
+		} else if d := b.syntax.Find("var", n.Text); d != nil && d.Value != nil && b.usedOnce(n.Text) {
+			v.Choices = []*Value{b.value(d.Value)}
+			v.NeverNull = v.Choices[0].NeverNull
+		}
+	case bicep.Object:
+		b.object(v, n)
+	case bicep.Array:
+		v.List, v.Items = true, parts
+		v.fold()
+	case bicep.Loop:
+		v.List, v.Items, v.NeverNull = true, parts, true
+	case bicep.Conditional:
+		v.Choices = parts
+	case bicep.Call:
+		if n.Text == "union" || n.Text == "concat" || n.Text == "any" {
+			v.choose(parts, n.Text == "union")
+		}
+	}
+	return v
+}
+
+// object outlines an object. One with spreads is the merge of them and itself.
+func (b *bicepOutliner) object(v *Value, n *bicep.Node) {
+	own := newValue(v.Place)
+	own.Object = &Object{Place: v.Place}
+	var spreads []*Value
+	for _, p := range n.Properties {
+		if p.Key == "..." {
+			spreads = append(spreads, b.value(p.Value))
+			continue
+		}
+		rest := b.file.At(p.KeySpan.End, p.End)
+		rest.Start = rest.End - len(strings.TrimLeft(rest.Text(), ": \t"))
+		own.Object.add(&Entry{Place: b.place(p.Span), Key: p.Key, Value: b.value(p.Value), key: b.place(p.KeySpan), written: rest})
+	}
+	if len(spreads) > 0 {
+		v.choose(append(spreads, own), true)
+		return
+	}
+	own.fold()
+	*v = *own
+}
+
+// name matches a name with what shows it to be a key or a property instead.
+var name = regexp.MustCompile(`(\.\.\.|\.?)([A-Za-z_]\w*)(:?)`)
+
+// usedOnce reports whether a variable's name stands only in its declaration and
+// in one other place. A mention in a comment or string counts too, which is safe.
+func (b *bicepOutliner) usedOnce(variable string) bool {
+	if b.uses == nil {
+		b.uses = map[string]int{}
+		for _, match := range name.FindAllStringSubmatch(b.file.text, -1) {
+			if match[1] != "." && match[3] == "" {
+				b.uses[match[2]]++
+			}
+		}
+	}
+	return b.uses[variable] == 2
+}

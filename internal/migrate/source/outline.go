@@ -1,0 +1,139 @@
+package source
+
+import (
+	"iter"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+)
+
+// Value is an expression, or the body of a block. One that has no Object, is no
+// List and has no Choices is a constant, or is computed out of sight.
+type Value struct {
+	Place
+	Constant arm.Value // unknown unless the expression needs nothing else
+	Object   *Object
+	List     bool     // it is a list or a loop, of Items
+	Items    []*Value // for a loop, its body
+	// Choices are the expressions that it takes its value from, such as the
+	// branches of a condition, or a local that nothing else uses.
+	Choices []*Value
+
+	NeverNull bool
+	Type      cty.Type // cty.DynamicPseudoType if it is not declared
+}
+
+func newValue(at Place) *Value {
+	return &Value{Place: at, Constant: arm.Unknown("it is computed"), Type: cty.DynamicPseudoType}
+}
+
+// Forms yields the expressions that v comes down to, through all its choices.
+func (v *Value) Forms() iter.Seq[*Value] {
+	return func(yield func(*Value) bool) { v.forms(yield) }
+}
+
+func (v *Value) forms(yield func(*Value) bool) bool {
+	for _, choice := range v.Choices {
+		if !choice.forms(yield) {
+			return false
+		}
+	}
+	return len(v.Choices) > 0 || yield(v)
+}
+
+// Known reports whether v is a constant.
+func (v *Value) Known() bool { return v.Constant.WhollyKnown() }
+
+// Object is what stands between a pair of braces.
+type Object struct {
+	Place
+	Entries []*Entry
+	// Overrides is set for an object that is laid over another, so that leaving
+	// an entry out of it does not ask for the default.
+	Overrides bool
+
+	isBody bool // of a block, where entries need lines of their own
+	blocks bool // what nests in it is a block, and not an object
+}
+
+// Entry is an argument, a nested block or a member of an object.
+type Entry struct {
+	Place
+	Key     string // "" if it is computed
+	Value   *Value
+	Owner   *Object
+	Dynamic bool // a dynamic block, whose Value is its content
+
+	key     Place // with its quotes
+	written Place // the value with its parentheses; empty for a block
+}
+
+// Entry returns the first entry with that key, or nil. The object may be nil.
+func (o *Object) Entry(key string) *Entry {
+	for i := 0; o != nil && i < len(o.Entries); i++ {
+		if o.Entries[i].Key == key {
+			return o.Entries[i]
+		}
+	}
+	return nil
+}
+
+// Nested returns the object that is written out as the value of key, or nil.
+func (o *Object) Nested(key string) *Object {
+	if entry := o.Entry(key); entry != nil && !entry.Dynamic {
+		return entry.Value.Object
+	}
+	return nil
+}
+
+// Constant returns the value of key: absent without one, and unknown if it is computed.
+func (o *Object) Constant(key string) arm.Value {
+	if entry := o.Entry(key); entry != nil {
+		return entry.Value.Constant
+	}
+	return arm.Value{}
+}
+
+func (o *Object) add(entry *Entry) {
+	entry.Owner = o
+	o.Entries = append(o.Entries, entry)
+}
+
+// Source returns the entry's value as it is written.
+func (e *Entry) Source() string { return e.written.Text() }
+
+func (e *Entry) isBlock() bool { return e.written.File == nil }
+
+// fold gives a list or object that is written out the value of its parts.
+func (v *Value) fold() {
+	v.NeverNull = true
+	if v.List {
+		items := make([]arm.Value, len(v.Items))
+		for i, item := range v.Items {
+			items[i] = item.Constant
+		}
+		v.Constant = arm.List(items...)
+		return
+	}
+	var fields []arm.Field
+	for _, entry := range v.Object.Entries {
+		if entry.Key == "" {
+			return
+		}
+		fields = append(fields, arm.Field{Key: entry.Key, Value: entry.Value.Constant})
+	}
+	v.Constant = arm.Object(fields...)
+}
+
+// choose sets the choices of v. If they are merged, each is laid over the first.
+func (v *Value) choose(choices []*Value, merged bool) {
+	v.Choices = choices
+	for i := 1; merged && i < len(choices); i++ {
+		for form := range choices[i].Forms() {
+			if form.Object != nil {
+				form.Object.Overrides = true
+			}
+		}
+	}
+}
