@@ -88,6 +88,26 @@ func (m *Module) Resolve(constraint string) (*version.Version, bool) {
 	return newest, newest != nil
 }
 
+// Target returns the version that a user means by "11.2.0", "11" or "latest".
+func (m *Module) Target(text string) (*version.Version, bool) {
+	text = strings.TrimPrefix(text, "v")
+	switch {
+	case text == "latest":
+		return mustVersion(m.Newest), true
+	case versionNumber.FindString(text) != text || text == "":
+		return nil, false
+	case strings.Count(text, ".") < 2:
+		return m.Resolve("~> " + text + ".0")
+	default:
+		return m.Resolve(text)
+	}
+}
+
+// Knows reports whether v is among the releases that were read.
+func (m *Module) Knows(v *version.Version) bool {
+	return !v.LessThan(mustVersion(m.Oldest)) && !v.GreaterThan(mustVersion(m.Newest))
+}
+
 var versionNumber = regexp.MustCompile(`\d+(\.\d+)*`)
 
 // Fate is what became of an input.
