@@ -60,7 +60,9 @@ func ParseVersion(text string) (Version, error) {
 func (v Version) IsSlipway() bool { return v.slipway }
 
 // AtLeast reports whether v is the given release or a later one.
-func (v Version) AtLeast(major, minor int) bool { return !v.before(Version{Major: major, Minor: minor}) }
+func (v Version) AtLeast(major, minor int) bool {
+	return !v.before(Version{Major: major, Minor: minor})
+}
 
 func (v Version) before(other Version) bool {
 	return cmp.Or(cmp.Compare(v.Major, other.Major), cmp.Compare(v.Minor, other.Minor)) < 0

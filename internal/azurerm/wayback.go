@@ -1,0 +1,110 @@
+package azurerm
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+)
+
+// WayBack returns a warning with the lines to change before azurerm 4 plans
+// nothing for this resource, or no finding if it would already.
+func (c *Change) WayBack() []arm.Finding {
+	edits := c.respellings()
+	additions := hclwrite.NewEmptyFile()
+	for _, path := range c.Unstated() {
+		edits = append(edits, c.addLine(additions.Body(), path)...)
+	}
+	if lines := strings.TrimSpace(string(hclwrite.Format(additions.Bytes()))); lines != "" {
+		edits = append(edits, "Set these values, inside the blocks that you have already:\n\n  "+strings.ReplaceAll(lines, "\n", "\n  "))
+	}
+	if len(edits) == 0 {
+		return nil
+	}
+	return []arm.Finding{argumentFinding(ruleWayBack, "", arm.Value{},
+		"Slipway needs no edit here, but azurerm 4 would refuse this configuration or plan a change, should you go back to it.", strings.Join(edits, "\n"))}
+}
+
+// respellings returns a sentence for each written name or value that [Reference] refuses.
+func (c *Change) respellings() []string {
+	var edits []string
+	for _, f := range c.Resource.view(Reference).descendants() {
+		value := c.written.Get(f.at)
+		if !isWritten(value) || c.written.Get(f.at.Parent()).IsUnknown() {
+			continue
+		}
+		switch current := f.currentValue(value.Text()); {
+		case !f.accepted && f.twin == "":
+			edits = append(edits, fmt.Sprintf("Remove %s.", f.at))
+		case !f.accepted && !isWritten(c.written.Get(f.successor())): // with both, ignore_changes has filled one in
+			edits = append(edits, fmt.Sprintf("Write %s as %s%s.", f.at, f.successor(), f.respellingHint()))
+		case current != value.Text():
+			edits = append(edits, fmt.Sprintf("Write %q for %s.", current, f.at))
+		}
+	}
+	return edits
+}
+
+func (f *field) respellingHint() string {
+	if f.shape == shapeOne && f.convert.encode != nil && f.convert.encode(arm.String("")).Kind() == arm.KindList {
+		return ", which is a list"
+	}
+	return ""
+}
+
+// Unstated returns the attributes that [Reference] requires, or would change,
+// unless the configuration states the values that they have in After.
+func (c *Change) Unstated() []arm.Path {
+	root := c.Resource.view(Reference)
+	arguments := c.heedingIgnoreChanges(c.Before)
+	back := &Config{Resource: c.Resource, Version: Reference, Arguments: arguments}
+	var paths []arm.Path
+	for _, d := range back.Plan(c.After).Differences() {
+		// An empty string cannot be stated, and means that Azure has not been asked yet.
+		if !d.From.IsUnknown() && !d.To.IsUnknown() && !d.From.Is("") {
+			paths = append(paths, d.Path)
+		}
+	}
+	for parent, f := range root.descendants() {
+		block := arguments.Get(parent.at)
+		added := slices.Contains(paths, parent.at)
+		if block.Kind() != arm.KindObject && !added || !f.accepted {
+			continue
+		}
+		missing := f.use == useRequired && !isWritten(block.Field(f.name))
+		for _, names := range parent.atLeastOneOf {
+			missing = missing || f.name == names[0] && !slices.ContainsFunc(names, func(name string) bool { return isWritten(block.Field(name)) })
+		}
+		if missing && !slices.Contains(paths, f.at) {
+			paths = append(paths, f.at)
+		}
+	}
+	return paths
+}
+
+// addLine writes the attribute at path below body. For a value that cannot be
+// shown, it returns a sentence instead.
+func (c *Change) addLine(body *hclwrite.Body, path arm.Path) []string {
+	f, value := c.Resource.view(Reference).row(path), c.After.Get(path)
+	if f.secret || !value.WhollyKnown() || f.kind == kindBlock && !f.isSingleBlock() {
+		return []string{fmt.Sprintf("Set %s to the value that it has in Azure.", path)}
+	}
+	blocks := path.Parent()
+	if f.kind == kindBlock {
+		blocks = path
+	}
+	for name := range strings.FieldsFuncSeq(string(blocks), func(r rune) bool { return r == '.' }) {
+		nested := body.FirstMatchingBlock(name, nil)
+		if nested == nil {
+			nested = body.AppendNewBlock(name, nil)
+		}
+		body = nested.Body()
+	}
+	if f.kind != kindBlock {
+		body.SetAttributeValue(f.name, encoder{}.row(f, value.Or(f.zero()), path))
+	}
+	return nil
+}
