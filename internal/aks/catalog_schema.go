@@ -106,7 +106,7 @@ func (s *schema) member(key string) *schema {
 	switch {
 	case s == nil:
 		return nil
-	case s.element != nil && (key == "" || s.members == nil): // a few have been both a list and an object
+	case key == "" || s.isMap():
 		return s.element
 	default:
 		return s.members[strings.ToLower(key)]
