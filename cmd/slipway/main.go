@@ -10,5 +10,9 @@ import (
 )
 
 func main() {
+	// Terraform starts a plugin with this variable and no arguments.
+	if os.Getenv("TF_PLUGIN_MAGIC_COOKIE") != "" && len(os.Args) == 1 {
+		os.Exit(cli.ServeProvider(os.Stderr))
+	}
 	os.Exit(cli.Run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

@@ -50,6 +50,11 @@ func (c *Client) List(ctx context.Context, parent arm.ID, collection, apiVersion
 	return all, nil
 }
 
+// Read returns what is at any path, for the few calls that are not about a resource.
+func (c *Client) Read(ctx context.Context, path string, query url.Values) (arm.Value, error) {
+	return fetch(ctx, c.pipeline, http.MethodGet, c.endpoint+(&url.URL{Path: path, RawQuery: query.Encode()}).String(), nil)
+}
+
 // Query posts an action that only reads, such as listClusterUserCredential.
 func (c *Client) Query(ctx context.Context, id arm.ID, action, apiVersion string) (arm.Value, error) {
 	return fetch(ctx, c.pipeline, http.MethodPost, c.address(string(id)+"/"+action, apiVersion), nil)

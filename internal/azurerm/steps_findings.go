@@ -2,6 +2,7 @@ package azurerm
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ const (
 	RuleReplacementNotAllowed = "cluster-replacement-not-allowed"
 	RuleDisruptionNotAllowed  = "disruptive-change-not-allowed"
 	RulePoolNameTaken         = "pool-name-taken"
+	RuleAlreadyExists         = "resource-already-exists"
 
 	RuleSameNameReplacement = "same-name-replacement"
 	RuleDisruptiveChange    = "disruptive-change"
@@ -34,6 +36,7 @@ func RouteRules() []arm.Rule {
 		manual    = "https://learn.microsoft.com/azure/aks/"
 	)
 	return []arm.Rule{
+		describe(RuleAlreadyExists, arm.SeverityError, "https://developer.hashicorp.com/terraform/cli/import", "A create never takes over a cluster or pool that exists."),
 		describe(RuleReplacementNotAllowed, arm.SeverityError, lifecycle, "A change that needs a new cluster goes ahead only if allow_cluster_replacement lists the cluster."),
 		describe(RuleDefaultPoolSwitched, arm.SeverityWarning, manual+"use-system-pools", "Naming another system pool as default_node_pool changes neither pool."),
 		describe(RuleDisruptiveChange, arm.SeverityWarning, manual+"node-disruption-policy", "Some changes that keep the cluster rebuild its nodes, drop connections or cannot be undone."),
@@ -47,7 +50,7 @@ func RouteRules() []arm.Rule {
 
 // IsWaivable reports whether ignore_rules has any effect on a rule.
 func IsWaivable(rule string) bool {
-	return rule != RuleReplacementNotAllowed && rule != RuleDisruptionNotAllowed && rule != RulePoolNameTaken
+	return !slices.Contains([]string{RuleReplacementNotAllowed, RuleDisruptionNotAllowed, RulePoolNameTaken, RuleAlreadyExists}, rule)
 }
 
 // Waives reports whether the user has switched a rule off.
@@ -130,6 +133,48 @@ func SameNameReplacement(id arm.ID, because string) arm.Finding {
 			noun, id.Name(), because, loss)),
 		Fix: "Give the new " + noun + " another name, so that both can exist while the workloads move.",
 	}
+}
+
+// AlreadyExists returns the finding for a create whose name is taken. It is a
+// warning, since the same plan may delete what has the name.
+func AlreadyExists(id arm.ID) arm.Finding {
+	return arm.Finding{
+		Rule: RuleAlreadyExists, Severity: arm.SeverityWarning, Field: "name",
+		Message: fmt.Sprintf("%s exists already, and a create never takes over what exists. A replacement with create_before_destroy needs another name.", id.Name()),
+		Fix:     ImportAdvice(id),
+	}
+}
+
+// ImportAdvice gives the command that puts a resource into the state. A provider
+// is not told addresses, but Terraform prints one above each diagnostic.
+func ImportAdvice(id arm.ID) string {
+	return "To manage it here, run this with the address shown above (tofu takes the same), then apply again:\n\n" +
+		"  terraform import ADDRESS '" + strings.ReplaceAll(string(id), "'", `'\''`) + "'"
+}
+
+// Blame returns the argument that Azure's refusal of a request is about, or "".
+func (c *Change) Blame(id arm.ID, body arm.Value, err error) string {
+	refusal, ok := errors.AsType[*arm.Error](err)
+	spell := c.Speller(id, body)
+	if !ok || spell == nil {
+		return ""
+	}
+	for _, said := range append([]arm.Error{*refusal}, refusal.Details...) {
+		// AKS writes targets with and without "properties", and a pool's without its index.
+		target := arm.Path(strings.TrimPrefix(said.Target, "properties."))
+		if rest, isPool := target.Under("agentPoolProfile"); isPool {
+			if target = rest; id.Type().Is(aks.Clusters) {
+				target = arm.Path("agentPoolProfiles[0]").Join(rest)
+			}
+		}
+		if target == "" {
+			continue
+		}
+		if field := cmp.Or(spell(id.Type(), "properties."+target), spell(id.Type(), target)); field != "" {
+			return field
+		}
+	}
+	return ""
 }
 
 // weigh announces what alterations in place will cost. A risk needs consent only

@@ -101,27 +101,24 @@ func standInsFor(id arm.ID, cluster arm.Value, name string) []arm.Resource {
 	})
 }
 
-// Unfinished returns a warning if a resource needs an apply even though its state
-// may match its configuration, given its cluster as it is deployed.
-func (r *Resource) Unfinished(state, cluster arm.Value) (arm.Finding, bool) {
-	id := r.ID(state, "", "")
-	name, field := id.Name(), "name"
+// Unfinished says why a resource needs an apply even if its state matches its
+// configuration, given its cluster as it is deployed. It returns "" if it needs none.
+func (r *Resource) Unfinished(state, cluster arm.Value) string {
+	id := arm.ID(state.Field("id").Text())
+	name := id.Name()
 	if r == Cluster {
-		name, field = state.Get(defaultPoolName).Text(), "default_node_pool[0]"
+		name = state.Get(defaultPoolName).Text()
 	}
-	pool := aks.PoolOf(ClusterOf(id), cluster, name)
-	var reason string
-	switch {
+	switch pool := aks.PoolOf(ClusterOf(id), cluster, name); {
 	case isDraining(pool) || len(standInsFor(ClusterOf(id), cluster, name)) > 0:
-		reason = fmt.Sprintf("A rotation of pool %s was cut off. The apply finishes it, and removes any temporary pool.", name)
+		return fmt.Sprintf("A rotation of pool %s was cut off. The apply finishes it, and removes any temporary pool.", name)
 	case hasFailed(pool):
-		reason = fmt.Sprintf("The last operation on pool %s failed. The apply sends its settings again.", name)
+		return fmt.Sprintf("The last operation on pool %s failed. The apply sends its settings again.", name)
 	case r == Cluster && hasFailed(cluster):
-		reason, field = fmt.Sprintf("The last operation on cluster %s failed. The apply sends its settings again.", id.Name()), "name"
+		return fmt.Sprintf("The last operation on cluster %s failed. The apply sends its settings again.", id.Name())
 	default:
-		return arm.Finding{}, false
+		return ""
 	}
-	return arm.Finding{Rule: RuleUnfinishedChange, Severity: arm.SeverityWarning, Field: field, Message: reason}, true
 }
 
 // WithPool returns a cluster in which the named pool has the properties of a pool

@@ -1,0 +1,81 @@
+package provider
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/internal/azurerm"
+)
+
+type diagnostics = []*tfprotov5.Diagnostic
+
+// failure reports err as a sentence, with further paragraphs after it.
+func failure(summary string, err error, advice ...string) *tfprotov5.Diagnostic {
+	detail := strings.TrimSpace(err.Error())
+	// An argument's name keeps its spelling.
+	if first, _, _ := strings.Cut(detail, " "); first != "" && !strings.Contains(first, "_") && first[0] >= 'a' && first[0] <= 'z' {
+		detail = strings.ToUpper(detail[:1]) + detail[1:]
+	}
+	return &tfprotov5.Diagnostic{
+		Severity: tfprotov5.DiagnosticSeverityError, Summary: summary,
+		Detail: paragraphs(append([]string{strings.TrimSuffix(detail, ".") + "."}, advice...)...),
+	}
+}
+
+func paragraphs(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
+}
+
+// report turns findings into diagnostics on their arguments. Notes are left out:
+// they are about defaults, which the plan shows as values.
+func (s *Server) report(r *azurerm.Resource, findings []arm.Finding) diagnostics {
+	var reported diagnostics
+	for _, f := range findings {
+		if f.Severity < arm.SeverityWarning || s.settings.Consent.Waives(f.Rule) {
+			continue
+		}
+		// Terraform folds warnings that share a summary into one, so it names the argument.
+		d := &tfprotov5.Diagnostic{
+			Severity: tfprotov5.DiagnosticSeverityWarning, Summary: f.Rule,
+			Detail: paragraphs(f.Message, f.Fix), Attribute: pathOf(r.AttributePath(f.Field)),
+		}
+		if f.Field != "" {
+			d.Summary += ": " + f.Field
+		}
+		if f.Severity == arm.SeverityError {
+			d.Severity = tfprotov5.DiagnosticSeverityError
+		}
+		reported = append(reported, d)
+	}
+	return reported
+}
+
+// withWaivers tells each refusal how it is waived. A refusal also stops destroy,
+// which plans first, so the environment is named too.
+func withWaivers(findings []arm.Finding) []arm.Finding {
+	findings = slices.Clone(findings)
+	for i, f := range findings {
+		if f.Severity == arm.SeverityError && azurerm.IsWaivable(f.Rule) {
+			findings[i].Fix = paragraphs(f.Fix, fmt.Sprintf(
+				"To go ahead all the same, add %q to ignore_rules in the provider block, or set SLIPWAY_IGNORE_RULES=%s.", f.Rule, f.Rule))
+		}
+	}
+	return findings
+}
+
+func hasError(all diagnostics) bool {
+	return slices.ContainsFunc(all, func(d *tfprotov5.Diagnostic) bool { return d.Severity == tfprotov5.DiagnosticSeverityError })
+}
+
+// redact removes the secrets in values from what Azure or a rule may have quoted.
+func redact(all diagnostics, values ...arm.Value) diagnostics {
+	redactor := arm.Redactor(values...)
+	for _, d := range all {
+		d.Detail = redactor.Replace(d.Detail)
+	}
+	return all
+}

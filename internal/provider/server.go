@@ -1,0 +1,110 @@
+// Package provider speaks Terraform's plugin protocol. What to plan and which
+// requests to send is decided in package azurerm; this package reads Azure,
+// carries the requests out, and reports.
+package provider
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/internal/azure"
+	"github.com/slipway-aks/slipway/internal/azurerm"
+)
+
+// Address is the provider's source address.
+const Address = "slipway.internal/slipway/slipway"
+
+// Options are what a server takes from the process around it.
+type Options struct {
+	Version string
+	Date    time.Time // the day that the model sees
+	Getenv  func(name string) string
+	Pace    time.Duration // see [azure.Settings]
+}
+
+// Server is one instance of the provider, for one provider block.
+type Server struct {
+	unsupported
+	options Options
+
+	// These are set once, by ConfigureProvider.
+	settings settings
+	client   *azure.Client // nil while the provider block has unknown values
+
+	refreshed memo[observation] // by resource: what ReadResource saw, for the plan that follows
+	foreseen  memo[arm.Value]   // by cluster: its planned outcome, for the plans of its pools
+	stored    memo[bool]        // by resource: it is in the state, and no plan has claimed it
+	turns     memo[chan struct{}]
+}
+
+var _ tfprotov5.ProviderServer = (*Server)(nil)
+
+// New returns a server that is not configured yet.
+func New(options Options) *Server {
+	s := &Server{options: options}
+	s.settings.Consent = consentFrom(options.Getenv) // validation comes before the provider block
+	return s
+}
+
+// The schema may be cached, which spares Terraform from asking each new process for it.
+var capabilities = &tfprotov5.ServerCapabilities{GetProviderSchemaOptional: true, MoveResourceState: true}
+
+// GetMetadata implements [tfprotov5.ProviderServer].
+func (*Server) GetMetadata(context.Context, *tfprotov5.GetMetadataRequest) (*tfprotov5.GetMetadataResponse, error) {
+	response := &tfprotov5.GetMetadataResponse{ServerCapabilities: capabilities}
+	for _, r := range azurerm.Resources() {
+		if r.Data {
+			response.DataSources = append(response.DataSources, tfprotov5.DataSourceMetadata{TypeName: r.Name})
+		} else {
+			response.Resources = append(response.Resources, tfprotov5.ResourceMetadata{TypeName: r.Name})
+		}
+	}
+	return response, nil
+}
+
+// GetProviderSchema implements [tfprotov5.ProviderServer].
+func (*Server) GetProviderSchema(context.Context, *tfprotov5.GetProviderSchemaRequest) (*tfprotov5.GetProviderSchemaResponse, error) {
+	response := &tfprotov5.GetProviderSchemaResponse{
+		ServerCapabilities: capabilities,
+		Provider:           blockSchema(),
+		ResourceSchemas:    map[string]*tfprotov5.Schema{},
+		DataSourceSchemas:  map[string]*tfprotov5.Schema{},
+	}
+	for _, r := range azurerm.Resources() {
+		if r.Data {
+			response.DataSourceSchemas[r.Name] = schemaOf(r)
+		} else {
+			response.ResourceSchemas[r.Name] = schemaOf(r)
+		}
+	}
+	return response, nil
+}
+
+// StopProvider has nothing to do: the protocol's server cancels the context of every running call.
+func (*Server) StopProvider(context.Context, *tfprotov5.StopProviderRequest) (*tfprotov5.StopProviderResponse, error) {
+	return &tfprotov5.StopProviderResponse{}, nil
+}
+
+// memo is a map by resource ID that is safe for concurrent use.
+type memo[V any] struct{ values sync.Map }
+
+func (m *memo[V]) put(id arm.ID, value V) { m.values.Store(id.Key(), value) }
+
+func (m *memo[V]) get(id arm.ID) (V, bool) { return typed[V](m.values.Load(id.Key())) }
+
+// take is get that also forgets.
+func (m *memo[V]) take(id arm.ID) (V, bool) { return typed[V](m.values.LoadAndDelete(id.Key())) }
+
+func (m *memo[V]) getOrPut(id arm.ID, value V) V {
+	value, _ = typed[V](m.values.LoadOrStore(id.Key(), value))
+	return value
+}
+
+func typed[V any](stored any, ok bool) (V, bool) {
+	value, _ := stored.(V)
+	return value, ok
+}
