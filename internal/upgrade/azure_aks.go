@@ -46,7 +46,7 @@ func azureAKS() *Module {
 				move("pod_subnet_id", "pod_subnet").as(idObject),
 			), rows(
 				move("web_app_routing.dns_zone_id", "web_app_routing.dns_zone_ids").as(ListOfOne),
-				pinLive("location", "location"),
+				pinLive("location", "location").otherwise("give the cluster's region"),
 				drop("agents_taints").only("[]").otherwise("the default pool takes no taints; use only_critical_addons_enabled"),
 				drop("api_server_subnet_id").only().until("11.5.0").otherwise("go to 11.5.0, which has it again"),
 				drop("private_cluster_enabled").only("false").until("10.0.1").
@@ -72,7 +72,7 @@ func azureAKS() *Module {
 				drop("network_ip_versions").only().until("11.5.0").otherwise("go to 11.5.0, which has it again"),
 				drop("net_profile_pod_cidrs").only().until("11.5.0").otherwise("go to 11.5.0, which has it again"),
 				drop("net_profile_service_cidrs").only().until("11.5.0").otherwise("go to 11.5.0, which has it again"),
-				pinLive("service_mesh_profile.revisions", "service_mesh_profile.revisions"),
+				pinLive("service_mesh_profile.revisions", "service_mesh_profile.revisions").otherwise("give the revisions that the cluster runs"),
 				pinLive("node_os_channel_upgrade", "node_os_upgrade_channel"),
 			)),
 		}},

@@ -61,6 +61,9 @@ type Change struct {
 	// Unread says that the old release did not read Live back from Azure, so a
 	// state that has no value there does not show that the cluster has none.
 	Unread bool
+	// Drift says that only a change made outside the configuration can have given
+	// Live a value that the new release would not keep.
+	Drift bool
 
 	// Always makes a Pin add the objects around To too. Without it, a Pin fills
 	// in only those that the caller wrote.
