@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -51,6 +52,9 @@ func newSandboxListCommand() *cobra.Command {
 func sandboxClusters(cmd *cobra.Command, data string) ([]arm.Resource, error) {
 	_, client, err := findSandbox(cmd, data)
 	if errors.Is(err, sandbox.ErrNotRunning) {
+		if _, err := os.Stat(data); err != nil && cmd.Flags().Changed("data") {
+			return nil, err
+		}
 		return sandbox.ReadClusters(data)
 	} else if err != nil {
 		return nil, err

@@ -25,7 +25,7 @@ import (
 // dataFormat is the version of the data file, a bbolt database of two buckets.
 // "meta" holds "format" and "subscription". "resources" maps each ID, in lower
 // case, to a record: a big-endian CRC-32 of the rest, the ID, a NUL, and the
-// resource's JSON.
+// resource's JSON. The bucket's sequence counts its records.
 const dataFormat = 1
 
 var (
@@ -35,6 +35,9 @@ var (
 
 // ErrLocked means that another sandbox has the data file open.
 var ErrLocked = errors.New("is in use by another sandbox")
+
+// longestSetting keeps a damaged length in "meta" from being believed.
+const longestSetting = 64
 
 // lockWait is long enough for a sandbox that is just stopping to let go.
 const lockWait = 200 * time.Millisecond
@@ -105,14 +108,14 @@ func readDataFile(path, subscription string, decode recordDecoder) (contents dat
 			err = corrupt(path, fmt.Errorf("%v", damage))
 		}
 	}()
-	db, err := bolt.Open(path, 0, &bolt.Options{ReadOnly: true, Timeout: lockWait})
+	db, err := bolt.Open(path, 0, &bolt.Options{ReadOnly: true, PreLoadFreelist: true, Timeout: lockWait})
 	if err != nil {
 		return contents, explainOpen(path, err)
 	}
 	defer db.Close()
 	err = db.View(func(tx *bolt.Tx) (err error) {
-		if tx.Size() > info.Size() {
-			return corrupt(path, errors.New("it is cut short"))
+		if err := checkPages(tx, path); err != nil {
+			return corrupt(path, err)
 		}
 		if contents, err = readContents(tx, path, subscription, decode); err != nil {
 			return err
@@ -133,8 +136,12 @@ func readContents(tx *bolt.Tx, path, subscription string, decode recordDecoder) 
 	if meta == nil {
 		return contents, corrupt(path, errors.New("it has no format version"))
 	}
-	format, _ := strconv.Atoi(string(meta.Get(formatKey)))
-	contents.subscription = string(meta.Get(subscriptionKey))
+	setting := func(key []byte) string {
+		value := meta.Get(key)
+		return string(value[:min(len(value), longestSetting)])
+	}
+	format, _ := strconv.Atoi(setting(formatKey))
+	contents.subscription = setting(subscriptionKey)
 	switch {
 	case format > dataFormat:
 		return contents, fmt.Errorf("%s has format %d, and this release reads up to %d: upgrade Slipway, or choose another file with --data", path, format, dataFormat)
@@ -155,6 +162,9 @@ func readContents(tx *bolt.Tx, path, subscription string, decode recordDecoder) 
 		contents.resources = append(contents.resources, arm.Resource{ID: id, Body: value})
 		return nil
 	})
+	if err == nil && uint64(len(contents.resources)) != resources.Sequence() {
+		err = corrupt(path, errors.New("records are missing"))
+	}
 	return contents, err
 }
 
@@ -189,8 +199,12 @@ func (f *dataFile) write(resources []arm.Resource) error {
 
 func writeRecord(bucket *bolt.Bucket, resource arm.Resource) error {
 	key := []byte(resource.ID.Key())
+	others := bucket.Sequence()
+	if bucket.Get(key) != nil {
+		others--
+	}
 	if resource.Body.IsAbsent() {
-		return bucket.Delete(key)
+		return errors.Join(bucket.Delete(key), bucket.SetSequence(others))
 	}
 	body, err := resource.Body.MarshalJSON()
 	if err != nil {
@@ -198,7 +212,7 @@ func writeRecord(bucket *bolt.Bucket, resource arm.Resource) error {
 	}
 	record := append([]byte("crc."+resource.ID+"\x00"), body...)
 	binary.BigEndian.PutUint32(record, crc32.ChecksumIEEE(record[crc32.Size:]))
-	return bucket.Put(key, record)
+	return errors.Join(bucket.Put(key, record), bucket.SetSequence(others+1))
 }
 
 func splitRecord(record []byte) (id arm.ID, body []byte, intact bool) {

@@ -23,7 +23,7 @@ import (
 // Guard refuses a command that could run Terraform on a real state. Terraform
 // would find nothing in the sandbox, and then forget or overwrite what is real.
 func (s *Server) Guard(dir string, command, environ []string) error {
-	words := strings.Fields(strings.NewReplacer(`"`, " ", "'", " ", ";", " ").Replace(strings.Join(command, " ")))
+	words := strings.Fields(strings.NewReplacer(`"`, "", "'", "", ";", " ", "&", " ", "(", " ", ")", " ").Replace(strings.Join(command, " ")))
 	for _, variable := range environ {
 		if name, value, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "TF_CLI_ARGS") {
 			words = append(words, strings.Fields(value)...)
@@ -33,7 +33,7 @@ func (s *Server) Guard(dir string, command, environ []string) error {
 	words = slices.Concat(command, words)
 
 	roots := []string{dir}
-	for _, chdir := range flagValues(words, "chdir") {
+	for _, chdir := range flagValues(words, "-chdir", "--chdir", "cd", "-C") {
 		roots = append(roots, resolve(dir, chdir))
 	}
 	for _, root := range roots {
@@ -41,7 +41,7 @@ func (s *Server) Guard(dir string, command, environ []string) error {
 		if err != nil {
 			return err
 		}
-		for _, state := range slices.Concat(flagValues(words, "state"), flagValues(words, "state-out"), states) {
+		for _, state := range slices.Concat(flagValues(words, "-state", "--state", "-state-out", "--state-out"), states) {
 			if err := s.checkState(resolve(root, state)); err != nil {
 				return err
 			}
@@ -50,12 +50,12 @@ func (s *Server) Guard(dir string, command, environ []string) error {
 	return nil
 }
 
-// flagValues returns the values given as -name=VALUE or -name VALUE, with one dash or two.
-func flagValues(words []string, name string) (values []string) {
+// flagValues returns the values given as NAME=VALUE or NAME VALUE.
+func flagValues(words []string, names ...string) (values []string) {
 	for i, word := range words {
 		flag, value, joined := strings.Cut(word, "=")
 		switch {
-		case flag != "-"+name && flag != "--"+name:
+		case !slices.Contains(names, flag):
 		case joined:
 			values = append(values, value)
 		case i+1 < len(words):

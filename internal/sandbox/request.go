@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/internal/textfile"
 )
 
 // maxMembers bounds one array or object in a resource. The largest real ones
@@ -50,12 +51,16 @@ func newRequest(ctx context.Context, method, path string, query url.Values) *req
 }
 
 // parseBody reads raw. A write needs a body, and an action may have one.
-func (r *request) parseBody() (err error) {
+func (r *request) parseBody() error {
 	optional := r.method == http.MethodPost && len(r.raw) == 0
 	if optional || r.method != http.MethodPut && r.method != http.MethodPatch && r.method != http.MethodPost {
 		return nil
 	}
-	if r.body, err = arm.ParseJSON(r.raw); err == nil {
+	text, err := textfile.Decode(r.raw) // curl sends a file as it was saved
+	if err == nil {
+		r.body, err = arm.ParseJSON(text)
+	}
+	if err == nil {
 		err = checkShape(r.body)
 	}
 	if err != nil {
@@ -111,8 +116,11 @@ func (r *request) checkPreconditions(current, etag arm.Value) error {
 	if want := r.header.Get("If-Match"); want != "" && !matches(want) {
 		return refuse(http.StatusPreconditionFailed, "PreconditionFailed", "The resource '%s' has changed since its ETag was %s.", r.id.Name(), want)
 	}
-	if unwanted := r.header.Get("If-None-Match"); unwanted != "" && matches(unwanted) {
-		return refuse(http.StatusPreconditionFailed, "PreconditionFailed", "The resource '%s' already exists, and the request has If-None-Match: %s.", r.id.Name(), unwanted)
+	switch unwanted := r.header.Get("If-None-Match"); {
+	case unwanted != "" && unwanted != "*":
+		return refuse(http.StatusBadRequest, "BadRequest", "The If-None-Match header can only be empty or *.")
+	case unwanted != "" && matches(unwanted):
+		return refuse(http.StatusPreconditionFailed, "PreconditionFailed", "The resource '%s' already exists, and the request has If-None-Match: *.", r.id.Name())
 	}
 	return nil
 }

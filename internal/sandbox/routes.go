@@ -3,6 +3,7 @@ package sandbox
 import (
 	"net/http"
 	"strings"
+	"unicode"
 
 	"github.com/slipway-aks/slipway/internal/arm"
 )
@@ -71,10 +72,13 @@ func (rs routes) find(r *request) (route, bool) {
 	return found, ok
 }
 
+// maxPathLength is well above that of any real ID.
+const maxPathLength = 2048
+
 // isWellFormed reports whether r's path is one that ARM could have.
 func (r *request) isWellFormed() bool {
 	root, _, _ := strings.Cut(strings.ToLower(r.path[1:]), "/")
-	if root != "subscriptions" && root != "providers" {
+	if root != "subscriptions" && root != "providers" || len(r.path) > maxPathLength || strings.ContainsFunc(r.path, unicode.IsControl) {
 		return false
 	}
 	namesProvider := r.isResource && r.resourceType != "" && !strings.Contains(string(r.resourceType), "/")

@@ -48,7 +48,7 @@ func (c *cloud) withChildren(resource arm.Resource) arm.Value {
 }
 
 // setState gives a resource a provisioning state, and so a new ETag. A
-// cluster's pools follow it.
+// cluster's pools follow it, but it does not follow them.
 func (c *cloud) setState(id arm.ID, state string) {
 	mark := func(profile arm.Value) arm.Value {
 		return profile.With("provisioningState", arm.String(state)).With("eTag", newGUID())
@@ -58,7 +58,7 @@ func (c *cloud) setState(id arm.ID, state string) {
 		c.editPools(id, mark)
 	case body.IsAbsent():
 	case id.Type().Is(aks.Clusters):
-		c.store.put(id, body.With(statePath, arm.String(state)))
+		c.store.put(id, body.With(statePath, arm.String(state)).With("eTag", newGUID()))
 		c.editPools(id, mark)
 	default:
 		c.store.put(id, body.With(statePath, arm.String(state)))
@@ -79,7 +79,7 @@ func (c *cloud) editPools(id arm.ID, edit func(profile arm.Value) arm.Value) {
 		}
 		return profile
 	})
-	c.store.put(clusterID, cluster.With(profilesPath, profiles).With("eTag", newGUID()))
+	c.store.put(clusterID, cluster.With(profilesPath, profiles))
 }
 
 // remove deletes a resource, what lies below it, and what its clusters own.
