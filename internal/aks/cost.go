@@ -7,9 +7,11 @@ type Change struct {
 	Path     arm.Path
 	From, To arm.Value
 	Cost     Cost
-	OneWay   bool   // it cannot be undone on the same resource
-	Hazard   string // what else a user should agree to first, such as "changes the outbound addresses"
-	Route    string // the safe way to make it, in words, where that is not obvious
+	// Uncertain is set when From is only an estimate of what AKS chose, or To is unknown.
+	Uncertain bool
+	OneWay    bool   // it cannot be undone on the same resource
+	Hazard    string // what else a user should agree to first, such as "changes the outbound addresses"
+	Route     string // the safe way to make it, in words, where that is not obvious
 	// Steps are the requests that must go first, in order, when AKS cannot
 	// make the change in one. They follow from what is deployed, so a run that
 	// was cut off is given only those that remain.

@@ -43,7 +43,11 @@ func accessCosts() []costRow {
 		},
 		cost: NewCluster, route: routeNewCluster, link: manual("pre-created-kubelet-managed-identity"),
 	}, {
-		paths: properties("identityProfile"), only: "to another kubelet identity", when: func(_ *review, p property) bool { return !isNothing(p.asked().value) },
+		paths: properties("identityProfile"), only: "to another kubelet identity",
+		when: func(_ *review, p property) bool {
+			id := p.get("kubeletidentity.resourceId")
+			return !id.asked().value.IsUnset() && id.was().value.IsSet() && id.changed()
+		},
 		cost: Reimage, link: manual("pre-created-kubelet-managed-identity"),
 		route: "Give the new identity its role assignments, then update the cluster with it; AKS upgrades each pool to use it.",
 	}, {
@@ -53,7 +57,10 @@ func accessCosts() []costRow {
 		paths: properties("oidcIssuerProfile.enabled"), cost: NewCluster, link: manual("use-oidc-issuer"),
 		route: "Leave the issuer on: by itself it grants nothing.",
 	}, {
-		paths: properties("linuxProfile.ssh"), only: "on a preview api-version", when: func(r *review, _ property) bool { return r.onPreview("") },
+		paths: properties("linuxProfile"), only: "to another SSH key, on a preview api-version",
+		when: func(r *review, p property) bool {
+			return r.onPreview("") && (added(r, p) || !p.get("adminUsername").changed())
+		},
 		cost: InPlace, route: "The key reaches nodes at their next image upgrade.", link: manual("manage-ssh-node-access"),
 	}, {
 		paths: properties("linuxProfile"), cost: NewCluster, link: manual("manage-ssh-node-access"),

@@ -76,7 +76,7 @@ func (s *subject) compare(path arm.Path, before, after arm.Value, found func(arm
 // isSetting tells what users choose from what AKS reports or what is compared apart.
 func isSetting(path arm.Path) bool {
 	switch strings.TrimPrefix(string(path), "properties.") {
-	case "id", "name", "eTag", "etag", "systemData", "agentPoolProfiles", "provisioningState", "powerState", "status",
+	case estimatesKey, "id", "name", "eTag", "etag", "systemData", "agentPoolProfiles", "provisioningState", "powerState", "status",
 		"currentKubernetesVersion", "currentOrchestratorVersion", "nodeImageVersion", "virtualMachineNodesStatus",
 		"fqdn", "privateFQDN", "azurePortalFQDN", "resourceUID", "maxAgentPools", "privateLinkResources",
 		"identity.principalId", "identity.tenantId", "oidcIssuerProfile.issuerURL", "httpProxyConfig.effectiveNoProxy",

@@ -76,7 +76,7 @@ func (row *costRow) covers(path arm.Path) (arm.Path, bool) {
 func (s *subject) price(path arm.Path) pricedChange {
 	describe := func(at property, row *costRow) pricedChange {
 		return pricedChange{at: at, Change: Change{
-			Path: at.requestPath(), From: at.was().value, To: at.value,
+			Path: at.requestPath(), From: at.was().value, To: at.value, Uncertain: at.estimated() || at.value.IsUnknown(),
 			Cost: row.cost, OneWay: row.oneWay, Hazard: row.hazard, Route: row.route,
 		}}
 	}

@@ -48,6 +48,7 @@ func prepareCluster(req *Request, world arm.World) Prediction {
 	}
 	deployed, sent := world.Get(req.ID), req.decoded()
 	cluster, defaults := complete(req, world, schemaOf(Clusters), deployed, sent, fillCluster)
+	cluster = noteClusterEstimates(deployed, sent, cluster)
 
 	// The pools that the request lists keep its order, and the others follow.
 	listed := sent.Get(inlinePools)

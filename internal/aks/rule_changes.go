@@ -45,7 +45,12 @@ func changeRules() []rule {
 
 func (r *review) refuseChanges(cost Cost, resource string) {
 	for change := range apart(r, r.changes) {
-		if change.Cost == cost && change.at.changed() {
+		switch {
+		case change.Cost != cost || !change.at.changed():
+		case change.at.estimated():
+			r.doubt(change.at, "Check what the deployed "+resource+" has.", "%s is new, and AKS chose the deployed value, probably %s. Only a new %s can have another",
+				change.at, shown(change.From), resource)
+		default:
 			fix := "Keep " + shown(change.From) + "."
 			if change.From.IsUnset() {
 				fix = "Leave it unset."

@@ -33,7 +33,7 @@ func machineRules() []rule {
 			}
 		},
 	}, {
-		id: "system-pool-single-node", evidence: documented(manual("use-system-pools")), advice: arm.SeverityWarning,
+		id: "system-pool-single-node", evidence: documented(manual("use-system-pools")), advice: arm.SeverityWarning, stage: creation,
 		summary: "A cluster on a paid tier has at least two system nodes.",
 		cluster: func(r *review) {
 			tier := r.cluster.top("sku.tier")

@@ -111,7 +111,6 @@ func maintenanceRules() []rule {
 		window: func(r *review) {
 			at := r.target.get("maintenanceWindow")
 			switch channel, osChannel := r.channels(); {
-			case r.cluster.isNew():
 			case strings.EqualFold(r.ID.Name(), "aksManagedAutoUpgradeSchedule") && (!channel.set() || channel.is("none")):
 				r.report(at, "Choose a channel in "+channel.name()+", or remove the window.", "%s schedules automatic upgrades, but with %s none will ever run", at.title(), channel)
 			case strings.EqualFold(r.ID.Name(), "aksManagedNodeOSUpgradeSchedule") && osChannel.is("None", "Unmanaged"):

@@ -57,11 +57,11 @@ func modeRules() []rule {
 		id: "system-pool-custom-taint", evidence: enforced(publicReport("Azure/AKS", 2578)), code: "SystemPoolHasRestrictedTaint",
 		summary: "A system pool's taints are CriticalAddonsOnly or have the effect PreferNoSchedule.",
 		pool: func(r *review, p pool) {
-			taints := p.get("nodeTaints")
 			if !p.isSystem() {
 				return
 			}
-			for taint := range apart(r, taints.items()) {
+			for taint := range apart(r, slices.Concat(p.get("nodeTaints").items(), p.get("nodeInitializationTaints").items())) {
+				taints := p.top(taint.path.Parent())
 				key, _, _ := strings.Cut(strings.ReplaceAll(taint.text(), ":", "="), "=")
 				if key != "" && key != "CriticalAddonsOnly" && !strings.HasPrefix(key, "kubernetes.azure.com/") && !strings.HasSuffix(taint.text(), ":PreferNoSchedule") {
 					r.report(taints, "Put the taint on a user pool, or use CriticalAddonsOnly=true:NoSchedule.",

@@ -142,6 +142,9 @@ func checkLocalDNS(r *review, p pool) {
 		return
 	}
 	for _, overrides := range both {
+		if overrides.read().IsUnset() && !p.isNew() {
+			continue // an update keeps them
+		}
 		for _, zone := range []string{".", "cluster.local"} {
 			if overrides.read().Field(zone).IsAbsent() {
 				r.report(overrides, `Give both kinds of overrides for "." and "cluster.local", or neither.`, "%s lacks the zone %q", overrides.title(), zone)

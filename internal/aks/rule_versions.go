@@ -151,7 +151,7 @@ func (r *review) runsBefore(minor int) bool {
 // upgrade returns the control plane's deployed version and the other one that the request asks for.
 func (r *review) upgrade() (was, now version, ok bool) {
 	at := r.get("kubernetesVersion")
-	if !at.changed() {
+	if at.estimated() || !at.changed() {
 		return was, now, false
 	}
 	was, wasOK := parseVersion(at.was().text())

@@ -85,7 +85,7 @@ func filter(s *schema, v arm.Value, keep func(*schema, arm.Value) bool) arm.Valu
 	}
 	return v.Map(func(key string, item arm.Value) arm.Value {
 		m := s.member(key)
-		if !keep(m, item) {
+		if key == estimatesKey || !keep(m, item) {
 			return arm.Value{}
 		}
 		return filter(m, item, keep)

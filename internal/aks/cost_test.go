@@ -1,0 +1,103 @@
+package aks_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/slipway-aks/slipway/internal/aks"
+	"github.com/slipway-aks/slipway/internal/arm"
+)
+
+func describeChange(c aks.Change) string {
+	text := strings.TrimPrefix(string(c.Path), "properties.") + ": " + c.Cost.String()
+	if c.OneWay {
+		text += ", one way"
+	}
+	if c.Hazard != "" {
+		text += ", hazard"
+	}
+	switch n := len(c.Steps); {
+	case n == 1:
+		text += ", 1 step"
+	case n > 1:
+		text += fmt.Sprintf(", %d steps", n)
+	}
+	return text
+}
+
+func TestCosts(t *testing.T) {
+	for _, c := range loadCases(t) {
+		if c.verb != "costs" {
+			continue
+		}
+		var got []string
+		changes := aks.Predict(c.request, c.deploy()).Changes
+		for _, change := range changes {
+			got = append(got, describeChange(change))
+		}
+		at := slices.Index(got, c.cost)
+		if at < 0 {
+			t.Errorf("%s: want %q among %q", c.place, c.cost, got)
+			continue
+		}
+		// What follows from a change that keeps the resource must keep it too.
+		if changes[at].Cost < aks.NewPool && slices.ContainsFunc(changes, func(c aks.Change) bool { return c.Cost >= aks.NewPool }) {
+			t.Errorf("%s: %q has a dearer side effect: %q", c.place, c.cost, got)
+		}
+		if !slices.ContainsFunc(aks.Prices(c.request.ID.Type(), changes[at].Path), func(p aks.Price) bool { return p.Cost == changes[at].Cost }) {
+			t.Errorf("%s: Prices does not list %q", c.place, c.cost)
+		}
+	}
+}
+
+func TestRepeatingARequestChangesNothing(t *testing.T) {
+	for _, c := range loadCases(t) {
+		if c.request.Delete || c.request.ID.Type().Is(aks.Clusters) && c.request.ID != caseCluster || !c.request.Body.WhollyKnown() {
+			continue
+		}
+		world := c.deploy()
+		store(world, c.request)
+		for _, change := range aks.Predict(c.request, world).Changes {
+			t.Errorf("%s: %s, from %s to %s", c.place, describeChange(change), change.From, change.To)
+		}
+	}
+}
+
+// A tool takes the first step, asks again, and so on. No step may be refused, and the steps must run out.
+func TestStepsLeadToTheChange(t *testing.T) {
+	refused := func(f arm.Finding) bool { return f.Severity == arm.SeverityError || f.Rule == aks.RuleChangeNeedsSteps }
+	for _, c := range loadCases(t) {
+		world := c.deploy()
+		steps := stepsOf(aks.Predict(c.request, world))
+		if c.verb != "costs" || len(steps) == 0 {
+			continue
+		}
+		// The provider's request states what the deployed cluster has, where the case leaves it out.
+		final := c.request
+		final.Body = aks.Writable(aks.Clusters, aks.Predict(c.request, world).Result)
+		for remaining := len(steps); remaining > 0; remaining-- {
+			step := c.request
+			step.Body = aks.Writable(aks.Clusters, world.Get(caseCluster)).Merge(steps[0].Patch)
+			if findings := aks.Predict(step, world).Findings; slices.ContainsFunc(findings, refused) {
+				t.Errorf("%s: the step to %s is refused: %+v", c.place, steps[0].Does, findings)
+			}
+			store(world, step)
+			if steps = stepsOf(aks.Predict(final, world)); len(steps) != remaining-1 {
+				t.Fatalf("%s: want %d steps left, got %+v", c.place, remaining-1, steps)
+			}
+		}
+		if findings := aks.Predict(final, world).Findings; slices.ContainsFunc(findings, refused) {
+			t.Errorf("%s: refused after its steps: %+v", c.place, findings)
+		}
+	}
+}
+
+func stepsOf(p aks.Prediction) []aks.Step {
+	var steps []aks.Step
+	for _, change := range p.Changes {
+		steps = append(steps, change.Steps...)
+	}
+	return steps
+}
