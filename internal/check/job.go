@@ -4,6 +4,7 @@
 package check
 
 import (
+	"io/fs"
 	"time"
 
 	"github.com/slipway-aks/slipway/internal/textfile"
@@ -18,18 +19,27 @@ type Job struct {
 	// State is a Terraform state file. Given together with Before, it supplies
 	// the live values, and Before is taken to have been applied on top of it.
 	State string
-	Date  time.Time
+	// Base is a Git revision. Input's own path at that revision stands for Before.
+	Base string
+	Date time.Time
+
+	// OptionalInputs takes Input as a Terraform module, and tries it with each
+	// optional input left out, null and unknown.
+	OptionalInputs bool
+	// Waivers is a file of waivers to read in place of the .slipway.hcl files around Input.
+	Waivers string
 }
 
 // Input is one side of a check. The zero value is no input.
 type Input struct {
 	Path string
 	// Overlay holds files to read in place of those on disk, or beside them. A
-	// key is the file's path, cleaned, as it is reached from Path.
+	// key is the file's path, cleaned, as it is reached from Path. Nil hides a file.
 	Overlay map[string][]byte
 
 	VarFiles   []string
 	Vars       []string          // each NAME=VALUE
+	Environ    []string          // for TF_VAR_ and SLIPWAY_ variables
 	ModuleDirs map[string]string // the folder of each NAME@VERSION
 	Azurerm    string            // the provider's version, in place of the lock file's
 
@@ -39,6 +49,9 @@ type Input struct {
 // read returns the text of a file as this input sees it.
 func (in Input) read(path string) ([]byte, error) {
 	if data, ok := in.Overlay[path]; ok {
+		if data == nil {
+			return nil, &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist}
+		}
 		return textfile.Decode(data)
 	}
 	return textfile.Read(path)

@@ -11,6 +11,7 @@ import (
 type Result struct {
 	Path      string
 	Baseline  string // what stood for the deployed resources, in words; "" if nothing did
+	Provider  string // the release of azurerm that it was judged by, and why that one
 	Resources []Resource
 	Findings  []Finding // the most severe first
 	Waived    []Finding
@@ -41,6 +42,9 @@ type Resource struct {
 	// Before and After are the resource as AKS holds it. Each is absent where
 	// the resource does not exist.
 	Before, After arm.Value
+
+	goesWith string // the address of the cluster whose end is this pool's too
+	accepted bool   // a waiver covers Action
 }
 
 // Type is the kind of a [Resource].

@@ -5,19 +5,57 @@ import (
 
 	"github.com/slipway-aks/slipway/internal/aks"
 	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/internal/terraform"
+	"github.com/slipway-aks/slipway/internal/textfile"
 )
 
 // side is one input on its way to Azure: either what is deployed, or the change
 // under check. A front end reads the input and calls send, report, skip and hide.
 type side struct {
 	Input
-	date time.Time
-	// world is what Azure holds. The deployed side fills it for the other.
-	world *arm.Inventory
+	*deployment
+	date  time.Time
+	later *side // for a before, the side that it stands before
 
-	writes  []write
-	result  Result
-	secrets []arm.Value
+	files  *files
+	source terraform.Source
+	kind   kind
+	text   []byte            // of an input that is one file
+	config *terraform.Config // of Terraform source
+
+	// mayBeRunning says that there is a state which we were not given.
+	mayBeRunning bool
+
+	writes []write
+	result Result
+	gaps   []Unchecked           // what was skipped that may hold resources
+	calls  map[string]arm.Origin // the root's block that leads to each address
+	lines  map[string][]string   // of the files that findings are in
+}
+
+func newSide(in Input, date time.Time, files *files, deployed *deployment) *side {
+	source := terraform.Disk()
+	if len(in.Overlay) > 0 {
+		source = terraform.Overlay(source, in.Overlay)
+	}
+	return &side{
+		Input: in, deployment: deployed, date: date, files: files, source: source,
+		calls: map[string]arm.Origin{}, lines: map[string][]string{},
+	}
+}
+
+func (s *side) isBefore() bool { return s.later != nil }
+
+// read returns the text of a file as this side sees it.
+func (s *side) read(path string) ([]byte, error) {
+	if _, overlaid := s.Overlay[path]; overlaid {
+		return s.Input.read(path)
+	}
+	data, err := s.source.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return textfile.Decode(data)
 }
 
 // write is one ARM request, for a resource of any type.
@@ -29,6 +67,8 @@ type write struct {
 
 	Address string
 	Origin  arm.Origin // where the resource is declared
+	// locate, if set, returns where a field is written or would be.
+	locate func(field string) arm.Origin
 }
 
 // send hands in a request, in the order of deployment. AKS's own resources are
@@ -42,9 +82,20 @@ func (s *side) send(w write) {
 	s.writes = append(s.writes, w)
 }
 
-// report adds a finding of the front end's own.
+// report adds a finding.
 func (s *side) report(address string, f arm.Finding) {
+	if s.mayBeRunning {
+		f = unlessRunning(f, "The state is in a backend, so this may be running already, and then it is no error. Pass --state to be sure.")
+	}
 	s.result.Findings = append(s.result.Findings, Finding{Finding: f, Address: address})
+}
+
+// unlessRunning turns an error that holds only for something new into a warning.
+func unlessRunning(f arm.Finding, why string) arm.Finding {
+	if f.OnlyIfNew && f.Severity == arm.SeverityError {
+		f.Severity, f.Message = arm.SeverityWarning, f.Message+" "+why
+	}
+	return f
 }
 
 // skip records something that could not be judged.

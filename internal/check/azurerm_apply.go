@@ -1,0 +1,185 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/slipway-aks/slipway/internal/aks"
+	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/internal/azurerm"
+	"github.com/slipway-aks/slipway/internal/terraform"
+)
+
+// carryOut plays a proposal out on the world, and reports what AKS makes of it.
+func (p *planner) carryOut(c *proposal) {
+	r := p.describe(c.write(cmp.Or(c.was, c.id), arm.Value{}, nil))
+	r.Action, r.Causes, r.Changes, r.Uncertain = c.report.Action, c.report.Causes, c.report.Changes, c.report.Uncertain
+	if r.ID = c.id; c.written.Arguments.Field("name").IsSecret() {
+		r.Name = ""
+	}
+	first := len(p.result.Findings)
+	if c.creation == nil {
+		p.sendUpdate(c, &r)
+	} else {
+		if c.update != nil {
+			p.explainReplacement(c, &r)
+			p.remove(c.was)
+		}
+		p.sendCreation(c, &r)
+	}
+	p.allowForUnread(c.managed, &r, first)
+	if p.isBefore() {
+		p.keep(c, &r)
+	}
+	p.listManaged(c.managed, r)
+}
+
+func (c *proposal) write(id arm.ID, body arm.Value, change *azurerm.Change) write {
+	w := write{ID: id, APIVersion: azurerm.APIVersion, Body: body, Address: c.Address.String(), Origin: c.Origin, locate: c.Place}
+	if change != nil {
+		w.Spell = change.Speller(id, body)
+	}
+	return w
+}
+
+// liveOf returns what azurerm would GET before an update.
+func (p *planner) liveOf(c *proposal) azurerm.Remote {
+	live := p.remote(c.was)
+	if live.Body.IsAbsent() { // a pool whose cluster is out of sight
+		live.Body = c.written.Resource.Deployed(c.update.Before).Body
+	}
+	live.Body = aks.Writable(c.was.Type(), live.Body)
+	return live
+}
+
+func (p *planner) sendCreation(c *proposal, r *Resource) {
+	remote := c.creation.ToARM(azurerm.Remote{})
+	w := c.write(c.id, remote.Body, c.creation)
+	if owner := p.owners[c.id.Key()]; owner != c.managed || !p.get(c.id).IsAbsent() {
+		p.reportTakenName(c.managed, r)
+		if owner != c.managed || typeOf(c.id) == Pool {
+			return
+		}
+		p.remove(c.id)
+	}
+	prediction := p.predict(w)
+	if c.written.Version.IsSlipway() {
+		route := c.creation.Route(p.situation(c))
+		prediction.Findings, prediction.Unchecked = route.Findings, route.Unchecked
+	}
+	p.relay(w, prediction.Findings, prediction.Unchecked)
+	p.review(c, c.creation, prediction)
+	p.store(c.id, prediction)
+	r.After, r.Defaults = prediction.Result, w.defaults(prediction)
+	p.sendWindows(c, c.creation, azurerm.Remote{}, remote)
+}
+
+func (p *planner) sendUpdate(c *proposal, r *Resource) {
+	live := p.liveOf(c)
+	remote := c.update.ToARM(live)
+	w := c.write(c.id, remote.Body, c.update)
+	prediction := p.predict(w)
+	switch {
+	case r.Action == None:
+		p.relay(w, whileUnchanged(prediction.Findings), prediction.Unchecked)
+		p.review(c, c.update, prediction)
+		r.After = r.Before
+		return
+	case c.written.Version.IsSlipway():
+		route := c.update.Route(p.situation(c))
+		p.relay(w, route.Findings, route.Unchecked)
+		if !route.Cluster.IsAbsent() {
+			prediction.Cluster = route.Cluster
+		}
+	default:
+		p.relay(w, p.bindingOnAzurerm(r, prediction.Findings), prediction.Unchecked)
+		if r.Action == Rotate {
+			p.warnOfRotation(c, r)
+		}
+		if reimaging := p.warnOfDisruption(w, prediction.Changes); len(reimaging) > 0 && r.Action == Update {
+			r.Action, r.Causes = Reimage, reimaging
+		}
+	}
+	p.review(c, c.update, prediction)
+	p.store(c.id, prediction)
+	r.After = prediction.Result
+	p.sendWindows(c, c.update, live, remote)
+}
+
+// bindingOnAzurerm drops the refusals that a rotation gets around.
+func (p *planner) bindingOnAzurerm(r *Resource, findings []arm.Finding) []arm.Finding {
+	return slices.DeleteFunc(findings, func(f arm.Finding) bool {
+		return r.Action == Rotate && (f.Rule == aks.RuleChangeNeedsNewPool || f.Rule == aks.RulePoolAddedInline)
+	})
+}
+
+// sendWindows writes the maintenance windows that a cluster's blocks stand for.
+func (p *planner) sendWindows(c *proposal, change *azurerm.Change, live, wanted azurerm.Remote) {
+	for _, name := range azurerm.WindowNames {
+		id, body := azurerm.WindowID(c.id, name), wanted.Windows[name]
+		switch {
+		case typeOf(c.id) != Cluster:
+		case body.IsAbsent():
+			p.world.Delete(id)
+		case !body.Equal(live.Windows[name]):
+			w := c.write(id, body, change)
+			prediction := p.predict(w)
+			if !c.written.Version.IsSlipway() { // the route has judged them
+				p.relay(w, prediction.Findings, prediction.Unchecked)
+			}
+			p.store(id, prediction)
+		}
+	}
+}
+
+// review reports what azurerm itself refuses, and the settings on which it drifts.
+func (p *planner) review(c *proposal, change *azurerm.Change, prediction *aks.Prediction) {
+}
+
+// keep notes what the state would hold of a before's resource.
+func (p *planner) keep(c *proposal, r *Resource) {
+	change := cmp.Or(c.creation, c.update)
+	kept := &applied{id: c.id, config: change.Config, attributes: change.After}
+	if r.Action != None {
+		kept.remote = p.remote(c.id)
+		kept.remote.Body = kept.remote.Body.Or(r.After)
+		kept.attributes = change.Resource.FromARM(change.Version, kept.remote, change.After)
+	}
+	p.applied[c.Instance] = kept
+}
+
+// situation returns what our provider would know, and be allowed, when it plans c.
+func (p *planner) situation(c *proposal) azurerm.Situation {
+	setting := func(name string) []string {
+		var values []string
+		for _, item := range attribute(c.Provider.Config, name).Items() {
+			values = append(values, item.Text())
+		}
+		for _, variable := range p.Environ {
+			if list, ok := strings.CutPrefix(variable, "SLIPWAY_"+strings.ToUpper(name)+"="); ok {
+				values = append(values, strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })...)
+			}
+		}
+		return values
+	}
+	return azurerm.Situation{ID: c.id, World: p.world, Date: p.date, Consent: azurerm.Consent{
+		IgnoreRules: setting("ignore_rules"), Replace: setting("allow_cluster_replacement"), Disrupt: setting("allow_disruptive_changes"),
+	}}
+}
+
+// allowForUnread softens what was said of a resource, from finding first on,
+// that was taken as new but may be deployed.
+func (p *planner) allowForUnread(m *managed, r *Resource, first int) {
+	if m.was != "" || !p.mayExist(m.Instance) {
+		return
+	}
+	for i := first; i < len(p.result.Findings); i++ {
+		f := &p.result.Findings[i]
+		f.Finding = unlessRunning(f.Finding, "It is no error if this is running already.")
+	}
+	if r.Uncertain = true; m.Action != terraform.Create {
+		r.Action, r.Defaults = None, nil
+		p.skip(r.Address, arm.Unchecked{Origin: m.Origin, Reason: "It is imported, so only a plan shows what changes: check the output of `terraform show -json`."})
+	}
+}

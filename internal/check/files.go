@@ -1,0 +1,69 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/slipway-aks/slipway/internal/terraform"
+)
+
+// files is what the checks of one run share, so that a module which many roots
+// call is parsed once and Git starts once. It is safe for concurrent use.
+type files struct {
+	mu      sync.Mutex
+	loaders map[string]*terraform.Loader // by their module folders
+	commits map[[2]string]*commit        // by repository and revision
+}
+
+func newFiles() *files {
+	return &files{loaders: map[string]*terraform.Loader{}, commits: map[[2]string]*commit{}}
+}
+
+func (f *files) loader(source terraform.Source, moduleDirs map[string]string) *terraform.Loader {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	key := fmt.Sprint(moduleDirs)
+	if f.loaders[key] == nil {
+		var dirs []terraform.ModuleDir
+		for _, release := range slices.Sorted(maps.Keys(moduleDirs)) {
+			at := max(0, strings.LastIndexByte(release, '@'))
+			dirs = append(dirs, terraform.ModuleDir{Name: release[:at], Version: strings.TrimPrefix(release[at:], "@"), Dir: moduleDirs[release]})
+		}
+		f.loaders[key] = terraform.NewLoader(terraform.Disk(), dirs...)
+	}
+	return f.loaders[key].With(source)
+}
+
+// commit is a repository as it was at some revision.
+type commit struct {
+	*terraform.Commit
+	// templates returns the overlay that takes Bicep and JSON files back to it.
+	templates func() (map[string][]byte, error)
+}
+
+func (f *files) commit(ctx context.Context, dir, ref string) (*commit, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	key := [2]string{repositoryOf(dir), ref}
+	if f.commits[key] == nil {
+		opened, err := terraform.OpenCommit(ctx, dir, ref)
+		if err != nil {
+			return nil, err
+		}
+		above := foldersUpToRepository(dir)
+		f.commits[key] = &commit{opened, sync.OnceValues(func() (map[string][]byte, error) {
+			return templateOverlay(opened, above[len(above)-1])
+		})}
+	}
+	return f.commits[key], nil
+}
+
+func (f *files) close() {
+	for _, c := range f.commits {
+		_ = c.Close() // Git was only read from
+	}
+}

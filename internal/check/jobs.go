@@ -1,0 +1,188 @@
+package check
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/slipway-aks/slipway/internal/aks"
+	"github.com/slipway-aks/slipway/internal/terraform"
+	"github.com/slipway-aks/slipway/internal/textfile"
+)
+
+// Batch is the checks of one command, which share the files that they parse.
+type Batch struct {
+	Jobs  []Job
+	files *files
+}
+
+// NewBatch returns a job like model for each path. DIR/... stands for every root
+// module and template at or below DIR. Of model.Before only the path is read:
+// it gets the same variables as the input and, for DIR/..., is the like of DIR.
+func NewBatch(model Job, paths []string) (*Batch, error) {
+	b := &Batch{files: newFiles()}
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	listed := map[string]bool{}
+	for _, path := range paths {
+		top, recursive := strings.CutSuffix(filepath.ToSlash(path), "...")
+		top = filepath.Clean(top)
+		roots := []string{top}
+		if recursive {
+			var err error
+			if roots, err = b.findRoots(top, model.Input.ModuleDirs); err != nil {
+				return nil, err
+			}
+		}
+		for _, root := range roots {
+			if !listed[root] {
+				listed[root] = true
+				b.Jobs = append(b.Jobs, model.at(top, root))
+			}
+		}
+	}
+	if len(b.Jobs) > 1 && (model.State != "" || model.Before.Path != "" && len(paths) > 1) {
+		return nil, errors.New("--state and --before go with one PATH; for several, use --base")
+	}
+	return b, nil
+}
+
+// at returns the job for root, which was found at or below top.
+func (job Job) at(top, root string) Job {
+	job.Input.Path = root
+	if job.Before.Path == "" {
+		return job
+	}
+	path := job.Before.Path
+	if below, _ := filepath.Rel(top, root); folderOf(path) == filepath.Clean(path) {
+		path = filepath.Join(path, below)
+		if _, err := os.Stat(path); err != nil {
+			job.Before = Input{}
+			return job
+		}
+	}
+	// A file of variables that is part of the input has its like in the before.
+	like := func(file string) string {
+		inside, err := filepath.Rel(folderOf(root), file)
+		other := filepath.Join(folderOf(path), inside)
+		if _, missing := os.Stat(other); file == "" || err != nil || !filepath.IsLocal(inside) || missing != nil {
+			return file
+		}
+		return other
+	}
+	before := job.Input
+	before.Path, before.Azurerm, before.Parameters, before.VarFiles = path, "", like(before.Parameters), nil
+	for _, file := range job.Input.VarFiles {
+		before.VarFiles = append(before.VarFiles, like(file))
+	}
+	job.Before = before
+	return job
+}
+
+func (b *Batch) findRoots(top string, moduleDirs map[string]string) ([]string, error) {
+	roots, err := b.files.loader(terraform.Disk(), moduleDirs).FindRoots(top)
+	if err != nil {
+		return nil, err
+	}
+	templates, err := findTemplates(top)
+	if roots = slices.Compact(slices.Sorted(slices.Values(append(roots, templates...)))); err == nil && len(roots) == 0 {
+		err = fmt.Errorf("no Terraform root module and no template for AKS is at or below %s", top)
+	}
+	return roots, err
+}
+
+// Run checks the jobs in parallel, and calls done after each, one call at a time.
+// A job whose input cannot be read is among the results as unchecked, and its
+// error is among those returned.
+func (b *Batch) Run(ctx context.Context, done func()) ([]*Result, error) {
+	defer b.files.close()
+	results, errs := make([]*Result, len(b.Jobs)), make([]error, len(b.Jobs))
+	var group errgroup.Group
+	var progress sync.Mutex
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, job := range b.Jobs {
+		group.Go(func() error {
+			if results[i], errs[i] = run(ctx, job, b.files); errs[i] != nil {
+				results[i] = &Result{Path: job.Input.Path, Unchecked: []Unchecked{{Reason: "It could not be read: " + errs[i].Error()}}}
+			}
+			progress.Lock()
+			defer progress.Unlock()
+			done()
+			return ctx.Err()
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return results, errors.Join(errs...)
+}
+
+// walkTemplates visits the Bicep and JSON files at or below dir, but not those
+// that tools keep in hidden folders.
+func walkTemplates(source terraform.Source, dir string, visit func(path string) error) error {
+	entries, err := source.ReadDir(dir)
+	for _, entry := range entries {
+		switch name := entry.Name(); {
+		case err != nil, strings.HasPrefix(name, "."), name == "node_modules":
+		case entry.IsDir():
+			err = walkTemplates(source, filepath.Join(dir, name), visit)
+		case isBicep(name) || isJSON(name):
+			err = visit(filepath.Join(dir, name))
+		}
+	}
+	return err
+}
+
+// findTemplates returns the folders at or below top that hold a template for AKS.
+// The folders below a main.bicep hold its modules, and are no roots.
+func findTemplates(top string) ([]string, error) {
+	var folders []string
+	err := walkTemplates(terraform.Disk(), top, func(path string) error {
+		text, _ := textfile.Read(path) // what cannot be read is no template
+		text = bytes.ToLower(text)
+		if !bytes.Contains(text, bytes.ToLower([]byte(aks.Clusters))) && !bytes.Contains(text, []byte("container-service/managed-cluster")) ||
+			!isBicep(path) && !templateMarker.Match(text) {
+			return nil
+		}
+		folder := filepath.Dir(path)
+		for dir := folder; ; dir = filepath.Dir(dir) {
+			if _, err := os.Stat(filepath.Join(dir, "main.bicep")); err == nil {
+				folder = dir
+				break
+			} else if dir == top || dir == filepath.Dir(dir) {
+				break
+			}
+		}
+		folders = append(folders, folder)
+		return nil
+	})
+	return folders, err
+}
+
+// templateOverlay returns the Bicep and JSON files below top that a commit has
+// otherwise than the disk. The Bicep compiler reads only real files.
+func templateOverlay(commit terraform.Source, top string) (map[string][]byte, error) {
+	overlay := map[string][]byte{}
+	compare := func(path string) error {
+		then, err := commit.ReadFile(path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		if now, _ := os.ReadFile(path); !bytes.Equal(then, now) {
+			overlay[path] = then
+		}
+		return nil
+	}
+	return overlay, errors.Join(walkTemplates(commit, top, compare), walkTemplates(terraform.Disk(), top, compare))
+}

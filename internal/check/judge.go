@@ -1,0 +1,185 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/slipway-aks/slipway/internal/aks"
+	"github.com/slipway-aks/slipway/internal/arm"
+)
+
+// judgeWrites asks the model about each request of a template.
+func (s *side) judgeWrites() {
+	for _, w := range s.writes {
+		w.ID = s.locate(w.ID)
+		r := s.describe(w)
+		s.put(w, &r)
+		s.list(r)
+	}
+}
+
+// describe starts the report on the resource that w writes.
+func (s *side) describe(w write) Resource {
+	r := Resource{Address: w.Address, Type: typeOf(w.ID), ID: w.ID, Origin: w.Origin, Before: s.get(w.ID)}
+	if !arm.HasPlaceholder(w.ID.Name()) {
+		r.Name = w.ID.Name()
+	}
+	return r
+}
+
+// list adds a resource to the result.
+func (s *side) list(r Resource) {
+	r.noteVersion()
+	if s.isBefore() && !r.After.IsAbsent() {
+		s.noteDeployed(r.ID)
+	}
+	s.result.Resources = append(s.result.Resources, r)
+}
+
+func (r *Resource) noteVersion() {
+	if held := r.After.Or(r.Before); r.Type == Cluster {
+		r.Version = aks.Version(held)
+		r.SupportEnds, _ = aks.SupportEnds(held)
+	}
+}
+
+// predict asks the model what AKS makes of w, and changes nothing.
+func (s *side) predict(w write) *aks.Prediction {
+	p := aks.Predict(aks.Request{ID: w.ID, APIVersion: w.APIVersion, Body: w.Body, Date: s.date, Spell: w.Spell}, s.world)
+	return &p
+}
+
+// put sends a request whose body is the user's own, and describes its effect in r.
+func (s *side) put(w write, r *Resource) {
+	exists := !s.get(w.ID).IsAbsent()
+	p := s.predict(w)
+	s.store(w.ID, p)
+	s.relay(w, p.Findings, p.Unchecked)
+	r.After = p.Result
+	if !exists {
+		r.Action, r.Defaults = max(r.Action, Create), w.defaults(p)
+		return
+	}
+	if r.Action == Create || r.Action == Replace {
+		return // a second write to something new disturbs nobody
+	}
+	action, causes := Update, []string(nil)
+	for _, c := range p.Changes {
+		r.Changes = append(r.Changes, Change{w.spell(c.Path), c.From, c.To})
+		causes = append(causes, w.spell(c.Path))
+	}
+	if reimaging := s.warnOfDisruption(w, p.Changes); len(reimaging) > 0 {
+		action, causes = Reimage, reimaging
+	}
+	if len(causes) > 0 && action >= r.Action {
+		if action > r.Action {
+			r.Causes = nil
+		}
+		r.Action, r.Causes = action, append(r.Causes, causes...)
+		r.Uncertain = !slices.ContainsFunc(p.Changes, func(c aks.Change) bool { return c.To.WhollyKnown() })
+	}
+}
+
+// relay passes on what was found about w, placed where the user can act on it.
+func (s *side) relay(w write, findings []arm.Finding, unchecked []arm.Unchecked) {
+	for _, f := range findings {
+		if f.Field == "" && f.Path != "" {
+			f.Field = w.spell(f.Path)
+		}
+		if f.Origin.IsZero() && f.Field != "" && w.locate != nil {
+			f.Origin = w.locate(f.Field)
+		}
+		f.Origin = cmp.Or(f.Origin, w.place(f.Path))
+		s.report(w.Address, f)
+	}
+	for _, u := range unchecked {
+		u.Origin = cmp.Or(u.Origin, w.place(u.Path))
+		s.skip(w.Address, u)
+	}
+}
+
+func (w write) place(path arm.Path) arm.Origin {
+	if path == "" {
+		return w.Origin
+	}
+	if origin := w.Body.Get(path).Origin(); origin.IsZero() && w.locate != nil {
+		return w.locate(w.spell(path))
+	}
+	return cmp.Or(w.Body.OriginAt(path), w.Origin)
+}
+
+// spell returns the user's name for a property, or ARM's if they have none.
+func (w write) spell(path arm.Path) string {
+	if w.Spell == nil {
+		return string(path)
+	}
+	return cmp.Or(w.Spell(w.ID.Type(), path), string(path))
+}
+
+// defaults returns the values that AKS chooses and the user could have chosen.
+func (w write) defaults(p *aks.Prediction) []Default {
+	var defaults []Default
+	for _, d := range p.Defaults {
+		if d.Value.WhollyKnown() && (w.Spell == nil || w.Spell(w.ID.Type(), d.Path) != "") {
+			defaults = append(defaults, Default{w.spell(d.Path), d.Value})
+		}
+	}
+	return defaults
+}
+
+// warnOfDisruption reports the changes in place that users feel, and returns
+// the fields that make AKS reimage nodes.
+func (s *side) warnOfDisruption(w write, changes []aks.Change) (reimaging []string) {
+	for _, c := range changes {
+		field := w.spell(c.Path)
+		what := transition(Change{field, c.From, c.To})
+		var f arm.Finding
+		switch {
+		case c.Cost > aks.Reimage || len(c.Steps) > 0:
+			continue // a rule refuses it, or the tool makes a new resource
+		case c.Cost == aks.Reimage:
+			reimaging = append(reimaging, field)
+			f = finding(reimage, w.place(c.Path), what+", so AKS drains and reimages nodes.",
+				cmp.Or(c.Route, "Apply it when workloads can be moved, and check surge settings and disruption budgets first."))
+		case c.Hazard != "" || c.OneWay:
+			f = finding(hazard, w.place(c.Path), what+".", c.Route)
+		default:
+			continue
+		}
+		if c.Hazard != "" {
+			f.Message += fmt.Sprintf(" This %s.", c.Hazard)
+		}
+		if c.OneWay {
+			f.Message += " It cannot be undone on this " + string(typeOf(w.ID)) + "."
+		}
+		f.Path, f.Field = c.Path, field
+		s.report(w.Address, f)
+	}
+	return reimaging
+}
+
+// reviewRunning reports on resources that nothing is about to change.
+func (s *side) reviewRunning(writes []write) {
+	for _, w := range writes {
+		r := s.describe(w)
+		if r.After = r.Before; !s.isBefore() && !r.Before.IsAbsent() {
+			w.Body = aks.Writable(w.ID.Type(), r.Before)
+			s.relay(w, whileUnchanged(s.predict(w).Findings), nil)
+		}
+		s.list(r)
+	}
+}
+
+// whileUnchanged returns what findings mean for a resource to which no request is sent.
+func whileUnchanged(findings []arm.Finding) []arm.Finding {
+	var standing []arm.Finding
+	for _, f := range findings {
+		if f.Severity == arm.SeverityError {
+			f.Severity = arm.SeverityWarning
+			f.Message += " Nothing is sent now, so this waits for the next change."
+		}
+		standing = append(standing, f)
+	}
+	return standing
+}

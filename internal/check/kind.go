@@ -1,0 +1,116 @@
+package check
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/slipway-aks/slipway/internal/terraform"
+)
+
+// Stdin is the path of standard input, whose text the caller puts in the overlay.
+const Stdin = "-"
+
+// kind is what an input turns out to be.
+type kind uint8
+
+const (
+	terraformSource kind = iota + 1
+	terraformPlan
+	terraformState
+	armTemplate // Bicep too
+	savedCluster
+)
+
+// isLive reports whether an input of this kind holds what Azure really chose.
+func (k kind) isLive() bool { return k == terraformPlan || k == terraformState || k == savedCluster }
+
+// identify works out the side's kind, and reads its text if it is one JSON file.
+func (s *side) identify() (k kind, text []byte, err error) {
+	if entries, err := s.source.ReadDir(s.Path); err == nil {
+		k, err = kindOfFolder(s.Path, entries)
+		return k, nil, err
+	}
+	if text, err = s.read(s.Path); err != nil {
+		if errors.Is(err, fs.ErrNotExist) {
+			err = fmt.Errorf("%s: %w", s.Path, fs.ErrNotExist)
+		}
+		return 0, nil, err
+	}
+	k, err = kindOfFile(s.Path, text)
+	if k == terraformSource {
+		s.Path = filepath.Dir(s.Path) // Terraform reads no file without its neighbours
+	}
+	return k, text, err
+}
+
+// errNothingToCheck is the absence of any input from a folder.
+var errNothingToCheck = errors.New("holds no Terraform, Bicep or ARM files")
+
+func kindOfFolder(dir string, entries []fs.DirEntry) (kind, error) {
+	has := func(match func(name string) bool) bool {
+		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !e.IsDir() && match(e.Name()) })
+	}
+	switch {
+	case has(terraform.IsConfigFile):
+		return terraformSource, nil
+	case has(isBicep), has(isJSON):
+		return armTemplate, nil
+	default:
+		return 0, fmt.Errorf("%s %w (for the folders below it, write %s/...)", dir, errNothingToCheck, filepath.ToSlash(filepath.Clean(dir)))
+	}
+}
+
+func hasExtension(name string, extensions ...string) bool {
+	return slices.Contains(extensions, strings.ToLower(filepath.Ext(name)))
+}
+
+func isBicep(name string) bool { return hasExtension(name, ".bicep", ".bicepparam") }
+func isJSON(name string) bool  { return hasExtension(name, ".json", ".jsonc") }
+
+var (
+	templateMarker = regexp.MustCompile(`(?i)"\$schema"\s*:\s*"[^"]*deployment|"contentVersion"\s*:`)
+	clusterMarker  = regexp.MustCompile(`(?i)"agentPoolProfiles"\s*:`)
+)
+
+func kindOfFile(path string, text []byte) (kind, error) {
+	switch format := terraform.Detect(text); {
+	case terraform.IsConfigFile(filepath.Base(path)):
+		return terraformSource, nil
+	case format == terraform.PlanFormat:
+		return terraformPlan, nil
+	case format == terraform.StateFormat:
+		return terraformState, nil
+	case isBicep(path), templateMarker.Match(text):
+		return armTemplate, nil
+	case clusterMarker.Match(text):
+		return savedCluster, nil
+	case bytes.HasPrefix(text, []byte("PK")):
+		return 0, fmt.Errorf("%s is a binary plan: check the output of `terraform show -json %[1]s`", path)
+	case len(bytes.TrimSpace(text)) == 0:
+		return 0, fmt.Errorf("%s is empty", displayName(path))
+	default:
+		return 0, fmt.Errorf("%s is no Terraform file, plan or state, no Bicep or ARM template, and no cluster saved as JSON", displayName(path))
+	}
+}
+
+func displayName(path string) string {
+	if path == Stdin {
+		return "standard input"
+	}
+	return path
+}
+
+// folderOf returns path if it is a folder, and otherwise the folder that holds it.
+func folderOf(path string) string {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return filepath.Clean(path)
+	}
+	return filepath.Dir(path)
+}

@@ -1,0 +1,175 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/internal/azurerm"
+	"github.com/slipway-aks/slipway/internal/tfvalue"
+)
+
+// What follows keeps our own ignorance from passing for a change.
+
+// isUnsupplied reports whether v is unknown to us, though Terraform will know it at plan.
+func isUnsupplied(v arm.Value) bool { return v.IsUnknown() && v.Reason() != tfvalue.AfterApply }
+
+// likeness is what can be said of a value before and after.
+type likeness uint8
+
+const (
+	asGiven likeness = iota // take them as they are
+	same
+	presumedSame // unknown on both sides, for the same reason
+	undecidable
+)
+
+func likenessOf(from, to arm.Value) likeness {
+	fromID, fromNames := from.ID()
+	toID, toNames := to.ID()
+	switch {
+	case !from.IsUnknown() && !isUnsupplied(to), to.Reason() == tfvalue.AfterApply, from.IsUnset(), to.IsUnset():
+		return asGiven
+	case fromNames && toNames && fromID.Equal(toID):
+		return same
+	case fromNames && toNames && !mayBeSame(fromID, toID):
+		return asGiven
+	case fromNames && toNames && !arm.HasPlaceholder(fromID+toID):
+		return same
+	case from.Reason() == to.Reason():
+		return presumedSame
+	default:
+		return undecidable
+	}
+}
+
+// differ reports whether a value is known to change, or will be planned as changing.
+func differ(from, to arm.Value) bool {
+	if from.Len() == 0 && to.Len() == 0 || from.Kind() != to.Kind() {
+		isEmpty := func(v arm.Value) bool { return v.IsUnset() || v.Kind() >= arm.KindList && v.Len() == 0 }
+		return likenessOf(from, to) == asGiven && !from.Equal(to) && (!isEmpty(from) || !isEmpty(to))
+	}
+	for _, pair := range [][2]arm.Value{{from, to}, {to, from}} {
+		for key := range pair[0].Fields() {
+			if differ(from.Field(key), to.Field(key)) {
+				return true
+			}
+		}
+	}
+	for i := range max(from.Len(), to.Len()) {
+		if from.Kind() == arm.KindList && differ(from.Item(i), to.Item(i)) {
+			return true
+		}
+	}
+	return false
+}
+
+// alignUnknowns makes config and prior agree wherever we cannot tell that they
+// differ, and lists those arguments as unchecked. It returns the new prior.
+func (p *planner) alignUnknowns(c *proposal, config *azurerm.Config, prior arm.Value) arm.Value {
+	var reasons []string
+	fields := map[string][]string{}
+	for path, to := range config.Arguments.Leaves() {
+		from := prior.Get(path)
+		like := likenessOf(from, to)
+		if like == asGiven {
+			continue
+		}
+		reason := to.Reason()
+		if to.IsUnknown() && !from.IsUnknown() {
+			config.Arguments = config.Arguments.With(path, from.From(to.Origin()))
+		} else if prior = withKnownParents(prior, path, config.Arguments); !to.IsUnknown() {
+			reason = from.Reason()
+		}
+		if like == same {
+			continue
+		}
+		c.report.Uncertain = c.report.Uncertain || like == undecidable
+		if fields[reason] == nil {
+			reasons = append(reasons, reason)
+		}
+		fields[reason] = append(fields[reason], config.Spelling(path))
+	}
+	for _, reason := range reasons {
+		p.skip(c.Address.String(), arm.Unchecked{
+			Origin: c.Place(fields[reason][0]),
+			Reason: fmt.Sprintf("Took %s as unchanged without seeing the value: %s", series(fields[reason]), reason),
+		})
+	}
+	return prior
+}
+
+// withKnownParents copies the value at path from source into v. If it lies
+// inside an unknown there, all of that is replaced.
+func withKnownParents(v arm.Value, path arm.Path, source arm.Value) arm.Value {
+	for path.Parent() != "" && v.Get(path.Parent()).IsUnknown() {
+		path = path.Parent()
+	}
+	return v.With(path, source.Get(path))
+}
+
+// ignoreChanges gives ignored arguments their prior values. The evaluator has
+// done so already, but knows no spelling of a prior other than the one stored.
+func ignoreChanges(config *azurerm.Config, prior arm.Value, ignored []string) arm.Value {
+	arguments := config.Arguments
+	for _, d := range config.Plan(prior).Differences() {
+		if slices.ContainsFunc(ignored, func(field string) bool {
+			_, under := withoutIndexes(d.Field).Under(withoutIndexes(field))
+			return under || field == "all"
+		}) {
+			arguments = arguments.With(d.Path, d.From)
+		}
+	}
+	return arguments
+}
+
+func withoutIndexes(field string) arm.Path { return arm.Path(strings.ReplaceAll(field, "[0]", "")) }
+
+// withoutStandingDrift drops what the before's own source would plan again
+// after every apply. This change does not cause it, and a rule warns of it.
+func (p *planner) withoutStandingDrift(c *proposal, differences []azurerm.Difference) []azurerm.Difference {
+	before := p.applied[c.Before]
+	if before == nil || before.config == nil || len(differences) == 0 {
+		return differences
+	}
+	standing := before.config.Plan(before.attributes).Differences()
+	return slices.DeleteFunc(differences, func(d azurerm.Difference) bool {
+		return slices.ContainsFunc(standing, func(s azurerm.Difference) bool { return s.Path == d.Path && !differ(s.To, d.To) })
+	})
+}
+
+// isInferred reports whether a difference starts from a value that we only
+// expect Azure to have chosen.
+func (p *planner) isInferred(c *proposal, d azurerm.Difference) bool {
+	if p.live {
+		return false
+	}
+	before := p.applied[c.Before]
+	if before == nil || before.config == nil {
+		return true
+	}
+	asked := before.config.Plan(arm.Value{}).After.Get(d.Path)
+	return before.config.Arguments.Get(d.Path).IsUnset() && (asked.IsUnknown() || asked.IsUnset() && differ(asked, d.From) && !d.From.IsFalse())
+}
+
+// noteAzuresChoices marks an instance as uncertain if a newer azurerm starts to
+// enforce a default where Azure chose, and no state says what it chose.
+func (p *planner) noteAzuresChoices(c *proposal) {
+	before := p.applied[c.Before]
+	if before == nil || before.config == nil || p.live || c.written.Version.IsSlipway() {
+		return
+	}
+	for major := before.config.Version.Major + 1; major <= c.written.Version.Major; major++ {
+		for _, edit := range c.written.Resource.Edits(major) {
+			path := arm.Path(edit.To)
+			if edit.Live == "" || !before.config.Arguments.Get(path).IsUnset() || !c.update.Arguments.Get(path).IsUnset() ||
+				path.Parent() != "" && c.update.Arguments.Get(path.Parent()).IsUnset() {
+				continue
+			}
+			c.report.Uncertain = true
+			p.skip(c.Address.String(), arm.Unchecked{Origin: c.Origin, Reason: fmt.Sprintf(
+				"Azure chose %s, and azurerm %d enforces a default of its own. Pass --state to see whether that is a change.", path, major)})
+		}
+	}
+}

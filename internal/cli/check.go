@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/slipway-aks/slipway/internal/aks"
+	"github.com/slipway-aks/slipway/internal/check"
+	"github.com/slipway-aks/slipway/internal/report"
+	"github.com/slipway-aks/slipway/internal/terraform"
+	"github.com/slipway-aks/slipway/internal/textfile"
+)
+
+func init() { commands = append(commands, newCheckCommand) }
+
+// checkFlags is what the command line says about a check.
+type checkFlags struct {
+	job        check.Job
+	moduleDirs []string
+	date       dateFlag
+	format     choiceFlag[report.Format]
+	failOn     choiceFlag[check.Threshold]
+}
+
+func newCheckCommand() *cobra.Command {
+	f := checkFlags{
+		format: choiceFlag[report.Format]{chosen: "text", choices: report.Formats},
+		failOn: choiceFlag[check.Threshold]{chosen: "error", choices: check.Thresholds},
+	}
+	cmd := &cobra.Command{
+		Use:   "check [PATH...]",
+		Short: "Say what AKS will refuse, default, rotate or replace",
+		Long: `Say what AKS will refuse, default, rotate or replace. It needs no credentials and no init.
+
+A PATH is a Terraform root module, a plan or state as JSON, a Bicep or ARM template or
+its folder, or a cluster saved as JSON. DIR/... means every root at or below DIR, and
+- means standard input. The default is the working directory.
+
+The exit code is 1 for a finding at or above --fail-on, and 2 for input that cannot be read.`,
+		Example: `  slipway check                                   a root module, with its local state if it has one
+  slipway check --base origin/main ./...          what a pull request does to every cluster
+  tofu show -json tfplan | slipway check -        a plan
+  slipway check main.bicep --before cluster.json  a template, against the output of az aks show`,
+		RunE: f.run,
+	}
+	flags, in := cmd.Flags(), &f.job.Input
+	flags.SortFlags = false
+	flags.StringVar(&f.job.Before.Path, "before", "", "take `PATH` as what is deployed")
+	flags.StringVar(&f.job.Base, "base", "", "take the same path at `GIT_REF` as what is deployed")
+	flags.StringVar(&f.job.State, "state", "", "take the Terraform state in `FILE` as what is deployed")
+	flags.StringArrayVar(&in.VarFiles, "var-file", nil, "read Terraform variables from `FILE`")
+	flags.StringArrayVar(&in.Vars, "var", nil, "set a Terraform variable, as `NAME=VALUE`")
+	flags.StringArrayVar(&f.moduleDirs, "module-dir", nil, "read a remote module from a folder, as `NAME@VERSION=DIR`")
+	flags.StringVar(&in.Azurerm, "azurerm", "", "judge by this `VERSION` of azurerm, whatever the lock file says")
+	flags.StringVar(&in.Parameters, "parameters", "", "read a template's parameters from `FILE`")
+	flags.BoolVar(&f.job.OptionalInputs, "optional-inputs", false, "try a Terraform module with each optional input left out, null and unknown")
+	flags.StringVar(&f.job.Waivers, "waivers", "", "read waivers from `FILE` instead of .slipway.hcl")
+	flags.Var(&f.date, "as-of", "judge as on this day instead of today")
+	flags.Var(&f.format, "format", "write the report as text, json, sarif or markdown")
+	flags.Var(&f.failOn, "fail-on", "exit with 1 from this level: error, replace, rotate, warning or never")
+	cmd.MarkFlagsMutuallyExclusive("before", "base", "state", "optional-inputs")
+	return cmd
+}
+
+func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
+	job, err := f.common(cmd, paths)
+	if err != nil {
+		return err
+	}
+	batch, err := check.NewBatch(job, paths)
+	if err != nil {
+		return err
+	}
+	results, unreadable := batch.Run(cmd.Context(), report.NewProgress(cmd.ErrOrStderr(), len(batch.Jobs)).Step)
+	if unreadable != nil && len(results) <= 1 {
+		return unreadable
+	}
+	r := &report.Report{Results: results, Date: job.Date, Catalog: aks.CatalogDate(), Version: Version, OfModule: job.OptionalInputs}
+	if err := errors.Join(f.format.value()(cmd.OutOrStdout(), r), unreadable); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(results, func(result *check.Result) bool { return result.Fails(f.failOn.value()) }) {
+		return exitCode(exitFindings)
+	}
+	return nil
+}
+
+// common returns what the jobs for all paths share.
+func (f *checkFlags) common(cmd *cobra.Command, paths []string) (job check.Job, err error) {
+	job = f.job
+	if job.Date, err = f.date.orToday(); err != nil {
+		return job, err
+	}
+	job.Input.Environ = os.Environ()
+	job.Input.ModuleDirs = map[string]string{}
+	for _, text := range f.moduleDirs {
+		module, err := terraform.ParseModuleDir(text)
+		if err != nil {
+			return job, fmt.Errorf("--module-dir: %w", err)
+		}
+		job.Input.ModuleDirs[module.Name+"@"+module.Version] = module.Dir
+	}
+	if slices.Contains(paths, check.Stdin) || job.Before.Path == check.Stdin || job.State == check.Stdin {
+		text, err := textfile.ReadAll("standard input", cmd.InOrStdin())
+		if err != nil {
+			return job, err
+		}
+		job.Input.Overlay = map[string][]byte{check.Stdin: append([]byte{}, text...)}
+	}
+	return job, nil
+}
+
+// choiceFlag is a flag that takes one of a few names.
+type choiceFlag[T any] struct {
+	chosen  string
+	choices map[string]T
+}
+
+func (c *choiceFlag[T]) Set(name string) error {
+	if _, ok := c.choices[name]; !ok {
+		return fmt.Errorf("choose one of %s", strings.Join(slices.Sorted(maps.Keys(c.choices)), ", "))
+	}
+	c.chosen = name
+	return nil
+}
+
+func (c *choiceFlag[T]) String() string { return c.chosen }
+func (*choiceFlag[T]) Type() string     { return "NAME" }
+func (c *choiceFlag[T]) value() T       { return c.choices[c.chosen] }

@@ -1,0 +1,136 @@
+package report
+
+import (
+	"encoding/json"
+	"io"
+	"path/filepath"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/internal/check"
+)
+
+// The keys below are a promise to programs: add to them, and change none.
+type (
+	jsonReport struct {
+		FormatVersion string          `json:"format_version"`
+		AsOf          string          `json:"as_of"`
+		CatalogDate   string          `json:"catalog_date"`
+		Resources     []jsonResource  `json:"resources"`
+		Findings      []jsonFinding   `json:"findings"`
+		Unchecked     []jsonUnchecked `json:"unchecked"`
+		Waived        []jsonFinding   `json:"waived"`
+	}
+	jsonResource struct {
+		Root        string        `json:"root"`
+		Address     string        `json:"address"`
+		Type        check.Type    `json:"type"`
+		Name        string        `json:"name,omitempty"`
+		Action      string        `json:"action"`
+		Uncertain   bool          `json:"uncertain,omitempty"`
+		Causes      []string      `json:"causes"`
+		Changes     []jsonChange  `json:"changes"`
+		Defaults    []jsonDefault `json:"defaults"`
+		Version     string        `json:"kubernetes_version,omitempty"`
+		SupportEnds string        `json:"support_ends,omitempty"`
+		jsonPlace
+	}
+	jsonChange struct {
+		Field string    `json:"field"`
+		From  arm.Value `json:"from"`
+		To    arm.Value `json:"to"`
+	}
+	jsonDefault struct {
+		Field string    `json:"field"`
+		Value arm.Value `json:"value"`
+	}
+	jsonFinding struct {
+		Root      string `json:"root"`
+		Rule      string `json:"rule"`
+		Severity  string `json:"severity"`
+		Address   string `json:"address"`
+		Field     string `json:"field"`
+		Message   string `json:"message"`
+		Fix       string `json:"fix"`
+		AzureCode string `json:"azure_code,omitempty"`
+		Waiver    string `json:"waiver,omitempty"`
+		jsonPlace
+	}
+	jsonUnchecked struct {
+		Root    string `json:"root"`
+		Address string `json:"address"`
+		Reason  string `json:"reason"`
+		jsonPlace
+	}
+	jsonPlace struct {
+		File string `json:"file,omitempty"`
+		Line int    `json:"line,omitempty"`
+	}
+)
+
+// JSON writes a report for programs.
+func JSON(w io.Writer, r *Report) error {
+	out := jsonReport{
+		FormatVersion: "1.0", AsOf: day(r.Date), CatalogDate: day(r.Catalog),
+		Resources: []jsonResource{}, Findings: []jsonFinding{}, Unchecked: []jsonUnchecked{}, Waived: []jsonFinding{},
+	}
+	for _, result := range r.Results {
+		root := filepath.ToSlash(result.Path)
+		for i := range result.Resources {
+			out.Resources = append(out.Resources, resourceJSON(root, &result.Resources[i]))
+		}
+		for i := range result.Findings {
+			out.Findings = append(out.Findings, findingJSON(root, &result.Findings[i]))
+		}
+		for i := range result.Waived {
+			out.Waived = append(out.Waived, findingJSON(root, &result.Waived[i]))
+		}
+		for _, u := range result.Unchecked {
+			out.Unchecked = append(out.Unchecked, jsonUnchecked{root, u.Address, u.Reason, placeJSON(u.Origin)})
+		}
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(out)
+}
+
+func resourceJSON(root string, r *check.Resource) jsonResource {
+	out := jsonResource{
+		Root: root, Address: r.Address, Type: r.Type, Name: r.Name,
+		Action: r.Action.String(), Uncertain: r.Uncertain, Causes: append([]string{}, r.Causes...),
+		Changes: []jsonChange{}, Defaults: []jsonDefault{},
+		Version: r.Version, SupportEnds: day(r.SupportEnds), jsonPlace: placeJSON(r.Origin),
+	}
+	for _, c := range r.Changes {
+		out.Changes = append(out.Changes, jsonChange{c.Field, public(c.From), public(c.To)})
+	}
+	for _, d := range r.Defaults {
+		out.Defaults = append(out.Defaults, jsonDefault{d.Field, public(d.Value)})
+	}
+	return out
+}
+
+func findingJSON(root string, f *check.Finding) jsonFinding {
+	return jsonFinding{
+		Root: root, Rule: f.Rule, Severity: f.Severity.String(), Address: f.Address, Field: f.Field,
+		Message: f.Message, Fix: f.Fix, AzureCode: f.Code, Waiver: f.Waiver, jsonPlace: placeJSON(f.Origin),
+	}
+}
+
+func placeJSON(origin arm.Origin) jsonPlace {
+	return jsonPlace{filepath.ToSlash(origin.File), origin.Line}
+}
+
+// public returns v with a word in the place of each secret and unknown.
+func public(v arm.Value) arm.Value {
+	switch {
+	case v.IsSecret():
+		return arm.String(arm.Redacted)
+	case v.IsUnknown():
+		return arm.String("(unknown)")
+	case v.Kind() == arm.KindString:
+		return arm.String(arm.WithoutPlaceholders(v.Text()))
+	default:
+		return v.Map(func(_ string, item arm.Value) arm.Value { return public(item) })
+	}
+}

@@ -1,0 +1,165 @@
+// Package report writes the results of a check as text, JSON, SARIF or Markdown.
+package report
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/internal/check"
+)
+
+// Report is the results of one run, and what they were judged by.
+type Report struct {
+	Results []*check.Result
+	Date    time.Time // the day that the model saw
+	Catalog time.Time // the day up to which the model knows AKS
+	Version string    // Slipway's own
+	// OfModule says that modules' inputs were tried, so no resources are expected.
+	OfModule bool
+}
+
+// Format writes a report in one form.
+type Format func(io.Writer, *Report) error
+
+// Formats are the forms of a report, by the name that users give.
+var Formats = map[string]Format{"text": Text, "json": JSON, "sarif": SARIF, "markdown": Markdown}
+
+func (r *Report) isFleet() bool { return len(r.Results) > 1 }
+
+// verdict sums a report up. It says "no problems" only if everything was read.
+func (r *Report) verdict() string {
+	var errors, warnings, notes, waived, unchecked, resources int
+	for _, result := range r.Results {
+		errors += result.Count(arm.SeverityError)
+		warnings += result.Count(arm.SeverityWarning)
+		notes += result.Count(arm.SeverityNote)
+		resources += len(result.Resources)
+		waived += len(result.Waived)
+		unchecked += len(result.Unchecked)
+	}
+	var parts []string
+	add := func(n int, text string) {
+		if n > 0 {
+			parts = append(parts, text)
+		}
+	}
+	add(errors, plural(errors, "error"))
+	add(warnings, plural(warnings, "warning"))
+	if len(parts) == 0 {
+		switch {
+		case resources == 0 && !r.OfModule:
+			parts = []string{"No AKS cluster or pool was found"}
+		case unchecked > 0:
+			parts = []string{"No errors or warnings in what could be checked"}
+		default:
+			parts = []string{"No problems"}
+		}
+	}
+	add(notes, plural(notes, "note"))
+	add(waived, fmt.Sprintf("%d waived", waived))
+	add(unchecked, fmt.Sprintf("%d unchecked", unchecked))
+	return strings.Join(parts, ", ")
+}
+
+func (r *Report) dates() string {
+	return fmt.Sprintf("As of %s, by the AKS catalog of %s.", day(r.Date), day(r.Catalog))
+}
+
+// worthShowing reports whether a result is more than a line in the fleet table.
+func worthShowing(result *check.Result) bool {
+	for i := range result.Resources {
+		if result.Resources[i].Action > check.Create {
+			return true
+		}
+	}
+	return len(result.Findings)+len(result.Waived)+len(result.Unchecked) > 0
+}
+
+// action names a resource's action, and says so if it is not certain.
+func action(r *check.Resource) string {
+	if r.Uncertain && r.Action == check.None {
+		return "may change"
+	}
+	if r.Uncertain {
+		return "may " + r.Action.String()
+	}
+	return r.Action.String()
+}
+
+func typeName(t check.Type) string {
+	if t == check.MaintenanceWindow {
+		return "window"
+	}
+	return string(t)
+}
+
+// causes lists the first few causes of a resource's action.
+func causes(r *check.Resource) string {
+	const most = 4
+	if len(r.Causes) > most+1 {
+		return fmt.Sprintf("%s and %d more", strings.Join(r.Causes[:most], ", "), len(r.Causes)-most)
+	}
+	return strings.Join(r.Causes, ", ")
+}
+
+// brief renders a value for a list of changes or defaults.
+func brief(v arm.Value) string {
+	const longest = 120
+	switch {
+	case v.IsSecret():
+		return arm.Redacted
+	case v.IsUnknown():
+		return "(unknown)"
+	case v.IsAbsent() || v.Kind() == arm.KindNull:
+		return "(not set)"
+	}
+	text := []rune(arm.WithoutPlaceholders(v.String()))
+	if len(text) > longest {
+		return string(text[:longest]) + "…"
+	}
+	return string(text)
+}
+
+// plain spells out the characters in users' text that would steer a terminal,
+// start a line or reorder what follows.
+func plain(text string) string {
+	steers := func(r rune) bool {
+		return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+	}
+	if text = strings.ToValidUTF8(text, "�"); !strings.ContainsFunc(text, steers) {
+		return text
+	}
+	var out strings.Builder
+	for _, r := range text {
+		switch {
+		case r == '\t' || r == '\n':
+			out.WriteByte(' ')
+		case steers(r):
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		default:
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+func capitalised(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func day(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.Format(time.DateOnly)
+}
