@@ -37,6 +37,7 @@ func newRoutes() routes {
 	rs.addKindExtras()
 	rs.addRoles()
 	rs.addClusters()
+	rs.addDeployments()
 	return rs
 }
 

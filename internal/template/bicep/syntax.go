@@ -109,3 +109,45 @@ func (d *Declaration) Body() *Node {
 	}
 	return n
 }
+
+// Literals returns the value of every string in the file that has no interpolation.
+func (f *File) Literals() []string { return f.literals }
+
+// Using returns the template that a .bicepparam file is for, or nil.
+func (f *File) Using() *Declaration { return f.Find("using", "") }
+
+// ArgumentAt returns the path of the key at origin among a module's params, or
+// in a param of a .bicepparam file. Each list's index is 0.
+func (f *File) ArgumentAt(d *Declaration, origin arm.Origin) arm.Path {
+	if origin.Line < 1 || origin.Line > len(f.lineStarts) {
+		return ""
+	}
+	offset := f.lineStarts[origin.Line-1] + origin.Column - 1
+	if d.Keyword == "param" {
+		return d.Value.pathTo(offset, arm.Path(d.Name))
+	}
+	if params := d.Body().Property("params"); params != nil && d.Keyword == "module" {
+		return params.Value.pathTo(offset, "")
+	}
+	return ""
+}
+
+func (n *Node) pathTo(offset int, path arm.Path) arm.Path {
+	if n == nil {
+		return path
+	}
+	for _, p := range n.Properties {
+		if p.Start <= offset && offset < p.End {
+			return p.Value.pathTo(offset, path.Key(p.Key))
+		}
+	}
+	for _, item := range n.Items {
+		if item.Start <= offset && offset < item.End {
+			if n.Kind == Array || n.Kind == Loop {
+				path = path.Index(0)
+			}
+			return item.pathTo(offset, path)
+		}
+	}
+	return path
+}

@@ -1,0 +1,220 @@
+package template
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/collate"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+)
+
+// Deployment is a template, its parameters and its target. Any part of the
+// target that is left empty is unknown.
+type Deployment struct {
+	Template *Template
+	// Parameters are as in a parameter file: {name: {value}} or {name: {reference}}.
+	Parameters arm.Value
+	// Missing, if set, makes a parameter without a value unknown, and says how
+	// to supply one. Otherwise that is a fault.
+	Missing string
+
+	Name          string
+	Tenant        string
+	Subscription  string
+	ResourceGroup string // unused if the template's schema is for a wider scope
+	Location      string
+	Now           time.Time
+
+	// Cloud receives the requests. Without one, run-time values are unknown,
+	// and a resource is yielded even if something that it depends on has a fault.
+	Cloud Cloud
+	// Respell renames keys in parameters' values, or removes those that map to
+	// "", to show what difference that makes.
+	Respell map[Key]string
+}
+
+// Cloud is what a deployment acts on. Each call returns once its operation has ended.
+type Cloud interface {
+	Do(ctx context.Context, method, path, apiVersion string, body arm.Value) (arm.Value, error)
+}
+
+// run is the state that a deployment shares with those nested in it.
+type run struct {
+	Deployment
+	ctx    context.Context
+	result Result
+
+	work, depth  int
+	halted       error
+	haltReported bool
+	failures     int // counts those that were not worth reporting twice, too
+	reported     map[string]bool
+
+	builtins    map[string]*function
+	expressions map[string]*expression
+	collator    *collate.Collator
+	reasons     map[string]string    // by placeholder
+	echoes      map[string]echo      // by placeholder
+	written     map[string]arm.Value // bodies, and what reference() gives for deployments, by ID
+}
+
+// deployment is one template being deployed, at the top or nested.
+type deployment struct {
+	*run
+	template *Template
+	outlines outlines
+	name     string // as spelled
+	target   arm.ID // "" for the tenant
+	location arm.Value
+	internal bool       // a registry module declares it, so its arguments are not the user's
+	prefix   string     // the address
+	origin   arm.Origin // where it is declared, for values that have no place of their own
+
+	instances []*instance
+	aliases   map[string][]*instance // by everything that dependsOn may call them, in lower case
+	expanded  bool                   // instances is complete
+	partial   bool                   // some resources could not be named
+	underway  []*instance
+	sought    map[string]bool // the keys that expressions have looked for
+	untyped   []Stray         // keys that are stray unless they turn out to be sought
+}
+
+// Run evaluates the deployment. It goes on after a fault, as far as it can.
+func (d Deployment) Run(ctx context.Context) *Result {
+	r := &run{
+		Deployment: d, ctx: ctx, reported: map[string]bool{}, expressions: map[string]*expression{},
+		builtins: builtins(), reasons: map[string]string{}, echoes: map[string]echo{}, written: map[string]arm.Value{},
+	}
+	top := r.newDeployment(d.Template, d.Name, "", d.Template.origin)
+	if d.Name == "" {
+		top.name = r.unknown("deployment name", "it depends on the name of the deployment").Reason()
+	}
+	if top.location = arm.String(d.Location); d.Location == "" {
+		top.location = r.unknown("location", "it is the location that the template is deployed to")
+	}
+	subscription := cmp.Or(d.Subscription, someSubscription)
+	switch t := d.Template; {
+	case t.ForScope("subscription"):
+		top.target = arm.SubscriptionID(subscription)
+	case t.ForScope("managementGroup"):
+		top.target = arm.ID("").Resource(managementGroups, arm.Placeholder("management group"))
+	case !t.ForScope("tenant"):
+		top.target = arm.GroupID(subscription, cmp.Or(d.ResourceGroup, someGroup))
+	}
+	env{deployment: top}.deploy(d.Parameters)
+	return &r.result
+}
+
+func (r *run) newDeployment(t *Template, name, address string, origin arm.Origin) *deployment {
+	return &deployment{
+		run: r, template: t, outlines: t.outlines, name: name, prefix: address, origin: origin,
+		aliases: map[string][]*instance{}, sought: map[string]bool{},
+	}
+}
+
+func (d *deployment) id() arm.ID { return d.target.Resource(Deployments, d.name) }
+
+// deploy runs e's template and returns its outputs. If e has no names yet, they
+// are the template's own.
+func (e env) deploy(arguments arm.Value) arm.Value {
+	firstResource, firstFault, failures := len(e.result.Resources), len(e.result.Faults), e.failures
+	record := Record{ID: exportID(e.id())}
+	if e.names == nil {
+		e.names, e.loops = newScope(e.deployment), nil
+		e.defineParameters(arguments)
+		e.defineVariables()
+		record.Parameters = e.listed(e.template.parameters, e.names.parameters.readAll())
+		e.names.variables.readAll()
+	}
+	for _, d := range e.template.resources {
+		e.expand(d, nil)
+	}
+	e.expanded = true
+	if e.failures == failures || e.Cloud == nil {
+		for _, in := range e.instances {
+			e.ensure(in)
+		}
+	}
+	var outputs arm.Value
+	if e.failures == failures || e.Cloud == nil {
+		outputs = e.outputs()
+	}
+	if e.failures == failures {
+		record.Outputs = e.listed(e.template.outputs, outputs)
+	}
+	e.reportUnsought()
+	for _, resource := range e.result.Resources[firstResource:] {
+		record.Resources = append(record.Resources, resource.ID)
+	}
+	record.Faults = slices.Clone(e.result.Faults[firstFault:])
+	e.result.Deployments = append(e.result.Deployments, record)
+	return outputs
+}
+
+func (e env) outputs() arm.Value {
+	return e.template.outputs.Map(func(name string, output arm.Value) arm.Value {
+		var v arm.Value
+		switch condition := e.value(output.Field("condition")); {
+		case condition.IsFalse():
+			return v
+		case condition.IsUnknown():
+			return e.derive("output "+name, condition)
+		case output.Field("copy").IsSet():
+			v = e.loop(name, output.Field("copy"))
+		default:
+			v = orNull(e.weighed(output.Field("value")))
+		}
+		v = e.secured(v, output)
+		if v.Kind() != arm.KindNull {
+			e.conform(v, output, typeCheck{what: "output", at: arm.Path("").Key(name)})
+		}
+		return v
+	})
+}
+
+// listed returns parameters or outputs as a deployment's record shows them.
+func (e env) listed(declared, values arm.Value) arm.Value {
+	return values.Map(func(name string, v arm.Value) arm.Value {
+		kind := e.template.resolve(declared.Field(name)).Field("type").Text()
+		if v.HasSecret() || v.Kind() == arm.KindNull {
+			v = arm.Value{}
+		}
+		return object("type", cmp.Or(typeNames[strings.ToLower(kind)], kind), "value", e.export(v))
+	})
+}
+
+// deployNested runs a resource that is a deployment. It returns what reference() gives for it.
+func (e env) deployNested(in *instance) arm.Value {
+	properties := in.body.Field("properties")
+	if in.nested == nil {
+		const reason = "its template is linked, and only inline templates are read: check the linked one by itself"
+		if e.Cloud != nil {
+			return e.failed(in.origin, fmt.Errorf("the deployment %s cannot run: %s", in.name, reason))
+		}
+		e.skip(Skipped{Address: in.address, Type: Deployments, Origin: in.origin, Reason: reason})
+		return e.unknown("linked "+in.id.Key(), "it is an output of the linked template "+in.address)
+	}
+	inner := e
+	inner.deployment = e.newDeployment(in.nested, in.id.Name(), in.address, in.origin)
+	inner.target, inner.location = in.id.Parent(), e.value(in.body.Field("location")).Or(e.location)
+	inner.internal = e.template.source != ""
+	var arguments arm.Value
+	if scope := e.value(properties.Get("expressionEvaluationOptions.scope")); scope.Is("inner") || scope.IsUnset() && e.template.symbolic {
+		failures := e.failures
+		if inner.names, arguments = nil, e.weighed(properties.Field("parameters")); e.Cloud != nil && e.failures > failures {
+			return e.failed(in.origin, errUpstream)
+		}
+	}
+	outputs := inner.deploy(arguments)
+	maps.Copy(e.sought, inner.sought)
+	return object("name", inner.name, "properties", object("provisioningState", "Succeeded",
+		"outputs", outputs.Map(func(name string, v arm.Value) arm.Value {
+			return object("type", in.nested.outputs.Field(name).Field("type"), "value", v)
+		}).Or(arm.Object())))
+}

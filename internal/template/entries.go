@@ -1,0 +1,253 @@
+package template
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Entry is a template that is deployed by itself, with its parameter file if it has one.
+type Entry struct{ Template, Parameters string }
+
+// Path returns the file that [Entries] takes back to this entry.
+func (e Entry) Path() string { return cmp.Or(e.Parameters, e.Template) }
+
+// Entries returns the ways to deploy a template, a parameter file or a folder,
+// the most conventional first. In a folder, modules are no entries. Nor are
+// templates for none of whose files wanted holds, unless there are no others.
+func Entries(path string, overlay Overlay, wanted func(text []byte) bool) ([]Entry, error) {
+	l, path := newLoader(overlay), filepath.Clean(path)
+	if info, err := os.Stat(path); err == nil && info.IsDir() || len(l.overlaidIn(path)) > 0 {
+		return l.entriesIn(path, wanted)
+	}
+	file, err := l.survey(path)
+	if err != nil {
+		return nil, err
+	}
+	if isBicepParam(path) {
+		return []Entry{{file.using, path}}, nil
+	}
+	neighbours := l.surveyFolder(filepath.Dir(path))
+	if !file.isArguments {
+		return pair(file, neighbours), nil
+	}
+	for _, template := range roots(neighbours) {
+		if entry := (Entry{template.path, path}); slices.Contains(pair(template, neighbours), entry) {
+			return []Entry{entry}, nil
+		}
+	}
+	return nil, fmt.Errorf("%s is a parameter file, and no template beside it fits: name the template, and pass this file with --parameters", path)
+}
+
+// ErrNoTemplate says that a folder holds none.
+var ErrNoTemplate = errors.New("holds no Bicep or ARM template")
+
+func (l *loader) entriesIn(dir string, wanted func([]byte) bool) ([]Entry, error) {
+	files := l.surveyFolder(dir)
+	var entries, others []Entry
+	add := func(template string, found ...Entry) {
+		if l.reaches(template, wanted, map[string]bool{}) {
+			entries = append(entries, found...)
+		} else {
+			others = append(others, found...)
+		}
+	}
+	for _, template := range roots(files) {
+		add(template.path, pair(template, files)...)
+	}
+	for _, file := range files {
+		if entry := (Entry{file.using, file.path}); isBicepParam(file.path) && !slices.Contains(entries, entry) && !slices.Contains(others, entry) {
+			add(file.path, entry)
+		}
+	}
+	if len(entries) == 0 {
+		entries = others[:min(1, len(others))]
+	}
+	if len(entries) == 0 {
+		return nil, fmt.Errorf("%s %w", dir, ErrNoTemplate)
+	}
+	return entries, nil
+}
+
+// surveyed is what can be told of a file without compiling it.
+type surveyed struct {
+	path                    string
+	isTemplate, isArguments bool
+	isCompiled              bool
+	names                   []string // of the parameters that it declares or sets, in lower case
+	uses                    []string // the files that it may refer to
+	using                   string   // a .bicepparam file's template
+}
+
+func (l *loader) survey(path string) (*surveyed, error) {
+	text, err := l.read(path)
+	if err != nil {
+		return nil, err
+	}
+	s := &surveyed{path: path, isTemplate: isBicep(path), isArguments: isBicepParam(path)}
+	if s.isTemplate || s.isArguments {
+		l.surveyBicep(s)
+		return s, nil
+	}
+	text = bytes.ToLower(text)
+	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+	s.isTemplate = has(`deploymenttemplate.json`) || has(`"contentversion"`) && has(`"resources"`) && !has(`deploymentparameters.json`)
+	s.isArguments = !s.isTemplate && (has(`deploymentparameters.json`) || has(`"value"`) && strings.Contains(strings.ToLower(filepath.Base(path)), "param"))
+	s.isCompiled = has(`"_generator"`)
+	if s.isArguments || has(`"relativepath"`) {
+		l.surveyJSON(s)
+	}
+	return s, nil
+}
+
+// surveyBicep leaves a file that cannot be scanned for the compiler to complain of.
+func (l *loader) surveyBicep(s *surveyed) {
+	f, err := l.scan(s.path)
+	if err != nil {
+		return
+	}
+	for _, d := range f.Declarations {
+		if d.Keyword == "param" {
+			s.names = append(s.names, strings.ToLower(d.Name))
+		}
+	}
+	for _, literal := range f.Literals() {
+		if hasExtension(literal, ".bicep", ".bicepparam", ".json", ".jsonc") {
+			s.uses = append(s.uses, s.beside(literal))
+		}
+	}
+	if using := f.Using(); using != nil {
+		s.using = s.beside(using.Source)
+	}
+}
+
+func (l *loader) surveyJSON(s *surveyed) {
+	document, _ := l.readJSON(s.path) // its faults are reported if it is loaded
+	for _, name := range keysOf(document.Field("parameters").Or(document.Without("$schema", "contentVersion"))) {
+		s.names = append(s.names, strings.ToLower(name))
+	}
+	for path, leaf := range document.Field("resources").Leaves() {
+		if strings.HasSuffix(strings.ToLower(string(path)), ".relativepath") {
+			s.uses = append(s.uses, s.beside(leaf.Text()))
+		}
+	}
+}
+
+func (s *surveyed) beside(relative string) string {
+	return filepath.Join(filepath.Dir(s.path), filepath.FromSlash(relative))
+}
+
+// stem returns a file's name up to its first dot, in lower case.
+func (s *surveyed) stem() string {
+	stem, _, _ := strings.Cut(strings.ToLower(filepath.Base(s.path)), ".")
+	return stem
+}
+
+func (l *loader) overlaidIn(dir string) (paths []string) {
+	for path, data := range l.overlay {
+		if data != nil && filepath.Dir(path) == dir && path != dir {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// surveyFolder lists the templates and parameter files in dir, and the
+// .bicepparam files one folder down that are for those templates.
+func (l *loader) surveyFolder(dir string) (files []*surveyed) {
+	paths := l.overlaidIn(dir)
+	for _, pattern := range []string{"*", "*/*.bicepparam"} {
+		names, _ := fs.Glob(os.DirFS(dir), pattern) // the patterns are valid
+		for _, name := range names {
+			paths = append(paths, filepath.Join(dir, filepath.FromSlash(name)))
+		}
+	}
+	slices.Sort(paths)
+	for _, path := range slices.Compact(paths) {
+		if !hasExtension(path, ".bicep", ".bicepparam", ".json", ".jsonc") {
+			continue
+		}
+		if s, err := l.survey(path); err == nil && (s.isTemplate || s.isArguments) && (filepath.Dir(path) == dir || filepath.Dir(s.using) == dir) {
+			files = append(files, s)
+		}
+	}
+	return files
+}
+
+// roots returns the templates that no other uses, without the compiler's output.
+func roots(files []*surveyed) (roots []*surveyed) {
+	used, hasBicep := map[string]bool{}, false
+	for _, file := range files {
+		hasBicep = hasBicep || isBicep(file.path)
+		for _, path := range file.uses {
+			used[path] = used[path] || file.isTemplate && path != file.path
+		}
+	}
+	for _, file := range files {
+		if file.isTemplate && !used[file.path] && (!file.isCompiled || !hasBicep) {
+			roots = append(roots, file)
+		}
+	}
+	conventional := []string{"template", "deploy", "azuredeploy", "main"}
+	slices.SortStableFunc(roots, func(a, b *surveyed) int {
+		return cmp.Compare(slices.Index(conventional, b.stem()), slices.Index(conventional, a.stem()))
+	})
+	return roots
+}
+
+// pair returns a template with each parameter file that is for it, or alone.
+func pair(template *surveyed, files []*surveyed) (entries []Entry) {
+	for _, file := range files {
+		if file.isArguments && fits(file, template, files) {
+			entries = append(entries, Entry{template.path, file.path})
+		}
+	}
+	if len(entries) == 0 {
+		return []Entry{{Template: template.path}}
+	}
+	// main.bicepparam comes before main.parameters.json, and both before main.dev.bicepparam or dev.bicepparam.
+	rank := func(e Entry) int {
+		rest, _ := strings.CutPrefix(strings.ToLower(filepath.Base(e.Parameters)), template.stem())
+		return -slices.Index([]string{".parameters.json", ".bicepparam"}, rest)
+	}
+	slices.SortStableFunc(entries, func(a, b Entry) int { return cmp.Compare(rank(a), rank(b)) })
+	return entries
+}
+
+// fits goes by using, then by name, and then by whether the only template left has every parameter.
+func fits(arguments, template *surveyed, files []*surveyed) bool {
+	if isBicepParam(arguments.path) {
+		return arguments.using == template.path
+	}
+	if arguments.stem() == template.stem() {
+		return true
+	}
+	if slices.ContainsFunc(files, func(f *surveyed) bool { return f.isTemplate && f.stem() == arguments.stem() }) {
+		return false
+	}
+	declares := func(t *surveyed) bool {
+		return !isBicep(t.path) || !slices.ContainsFunc(arguments.names, func(name string) bool { return !slices.Contains(t.names, name) })
+	}
+	candidates := slices.DeleteFunc(roots(files), func(t *surveyed) bool { return !declares(t) })
+	return len(candidates) == 1 && candidates[0].path == template.path
+}
+
+// reaches reports whether wanted holds for a file, or for one that it leads to.
+func (l *loader) reaches(path string, wanted func([]byte) bool, seen map[string]bool) bool {
+	if seen[path] {
+		return false
+	}
+	seen[path] = true
+	text, _ := l.read(path) // what cannot be read is not wanted
+	if wanted(text) {
+		return true
+	}
+	s, err := l.survey(path)
+	return err == nil && slices.ContainsFunc(s.uses, func(used string) bool { return l.reaches(used, wanted, seen) })
+}

@@ -1,0 +1,139 @@
+package template
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"golang.org/x/text/collate"
+	"golang.org/x/text/language"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+)
+
+func logicFunctions() map[string]function {
+	constant := func(v arm.Value) function {
+		return function{traits: selects, pure: func([]arm.Value) (arm.Value, error) { return v, nil }}
+	}
+	return map[string]function{
+		"true":     constant(arm.Bool(true)),
+		"false":    constant(arm.Bool(false)),
+		"null":     constant(arm.Null()),
+		"if":       {takes: "b * *", traits: selects, lazy: choose},
+		"and":      {takes: "b b+", traits: selects, lazy: connective("and", false)},
+		"or":       {takes: "b b+", traits: selects, lazy: connective("or", true)},
+		"coalesce": {takes: "*+", traits: selects | tolerant, pure: coalesce},
+		"equals":   {takes: "* *", traits: tolerant, pure: equals},
+		"bool":     {takes: "bis", pure: toBool},
+		"not": {takes: "b", pure: func(args []arm.Value) (arm.Value, error) {
+			return arm.Bool(args[0].IsFalse()), nil
+		}},
+		"fail": {takes: "s", pure: func(args []arm.Value) (arm.Value, error) {
+			return arm.Value{}, fmt.Errorf("the template stops with %s", args[0])
+		}},
+		"less":            comparison(func(order int) bool { return order < 0 }),
+		"lessOrEquals":    comparison(func(order int) bool { return order <= 0 }),
+		"greater":         comparison(func(order int) bool { return order > 0 }),
+		"greaterOrEquals": comparison(func(order int) bool { return order >= 0 }),
+	}
+}
+
+func choose(e env, args []*expression) (arm.Value, error) {
+	condition, err := e.evaluate(args[0])
+	if err = cmp.Or(err, expect(condition, "b", "if", 0)); err != nil {
+		return arm.Value{}, err
+	}
+	if condition.IsUnknown() {
+		// Either branch may be one that fails if it is taken, so neither is evaluated.
+		return e.derive("if "+args[1].String()+args[2].String()+e.loops.String()+e.lambdas.String(), condition), nil
+	}
+	branch := args[2]
+	if condition.IsTrue() {
+		branch = args[1]
+	}
+	v, err := e.evaluate(branch)
+	if e.template.source != "" && v.Len() == 0 {
+		v = from(v, condition) // in another's module, the condition is what the user can change
+	}
+	return v, err
+}
+
+// connective returns and or or, which stop at the first operand that decides them.
+func connective(name string, deciding bool) func(env, []*expression) (arm.Value, error) {
+	return func(e env, args []*expression) (v arm.Value, err error) {
+		var unknowns []arm.Value
+		for i, arg := range args {
+			v, err = e.evaluate(arg)
+			switch err = cmp.Or(err, expect(v, "b", name, i)); {
+			case err != nil && unknowns == nil:
+				return v, err
+			case err != nil: // ARM may never get this far
+			case v.IsUnknown():
+				unknowns = append(unknowns, v)
+			case v.IsTrue() == deciding:
+				return v, nil
+			}
+		}
+		if unknowns != nil {
+			return e.derive(name, unknowns...), nil
+		}
+		return v, nil
+	}
+}
+
+func coalesce(args []arm.Value) (arm.Value, error) {
+	for _, arg := range args {
+		if arg.Kind() != arm.KindNull {
+			return arg, nil // for an unknown: itself, or something that is not known either
+		}
+	}
+	return args[0], nil
+}
+
+func equals(args []arm.Value) (arm.Value, error) {
+	a, b := args[0], args[1]
+	switch {
+	case a.WhollyKnown() && b.WhollyKnown():
+		return arm.Bool(identity(a) == identity(b)), nil
+	case a.IsUnknown() && a.Reason() == b.Reason():
+		return arm.Bool(true), nil
+	case a.IsUnset() && (isText(b) || b.IsSet()), b.IsUnset() && (isText(a) || a.IsSet()):
+		return arm.Bool(false), nil
+	default:
+		return arm.Value{}, errUnknown
+	}
+}
+
+func toBool(args []arm.Value) (arm.Value, error) {
+	switch v := args[0]; {
+	case v.Kind() == arm.KindNumber:
+		return arm.Bool(integer(v) != 0), nil
+	case v.Kind() == arm.KindBool:
+		return v, nil
+	case arm.String(strings.TrimSpace(v.Text())).Is("true", "false"):
+		return arm.Bool(strings.EqualFold(strings.TrimSpace(v.Text()), "true")), nil
+	default:
+		return arm.Value{}, blame(v, fmt.Errorf("%s is neither true nor false", v))
+	}
+}
+
+func comparison(holds func(order int) bool) function {
+	return function{takes: "is is", impure: func(e env, args []arm.Value) (arm.Value, error) {
+		switch a, b := args[0], args[1]; {
+		case a.Kind() != b.Kind():
+			return arm.Value{}, fmt.Errorf("%s cannot be compared with %s", describe(a), describe(b))
+		case a.Kind() == arm.KindNumber:
+			return arm.Bool(holds(cmp.Compare(integer(a), integer(b)))), nil
+		default:
+			return arm.Bool(holds(e.collate(a.Text(), b.Text()))), nil
+		}
+	}}
+}
+
+// collate orders strings as a dictionary does, like .NET's invariant culture.
+func (r *run) collate(a, b string) int {
+	if r.collator == nil {
+		r.collator = collate.New(language.Und)
+	}
+	return r.collator.CompareString(a, b)
+}

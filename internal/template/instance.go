@@ -1,0 +1,241 @@
+package template
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+)
+
+const managementGroups arm.Type = "Microsoft.Management/managementGroups"
+
+// instance is one copy of a declaration.
+type instance struct {
+	*declaration
+	env       env
+	address   string
+	origin    arm.Origin
+	condition arm.Value
+	kind      arm.Type
+	name      arm.Value // with those of its parents, as in "cluster/pool"
+	id        arm.ID    // "" if it has none
+	state     state
+}
+
+type state uint8
+
+const (
+	waiting state = iota
+	underway
+	done
+	broken
+)
+
+// expand adds the instances of d, and of the resources declared inside it.
+func (e env) expand(d *declaration, parent *instance) {
+	e.address = joinAddress(e.prefix, cmp.Or(d.symbol, shortType(arm.Type(d.body.Field("type").Text()))))
+	loop := d.body.Field("copy")
+	if loop.Kind() != arm.KindObject {
+		e.instantiate(d, parent, "", d.key)
+		return
+	}
+	name := loop.Field("name").Text()
+	for _, alias := range []string{name, d.key} {
+		e.alias(alias, nil) // a loop without copies can be depended on too
+	}
+	count := e.count(loop)
+	if count.IsUnknown() {
+		e.partial = true
+		e.leaveOut(d, "its number of copies is not known: "+e.reason(count))
+	}
+	outer := e.loops
+	for i := int64(0); i < integer(count) && e.halted == nil; i++ {
+		e.loops = &binding{name, arm.Int(i), &binding{resourceLoop, arm.Int(i), outer}}
+		index := fmt.Sprintf("[%d]", i)
+		e.instantiate(d, parent, index, name, d.key, d.key+index)
+	}
+}
+
+// resourceLoop is the loop that copyIndex() means when it names none.
+const resourceLoop = ""
+
+func (e env) leaveOut(d *declaration, reason string) {
+	e.skip(Skipped{Address: e.address, Type: arm.Type(d.body.Field("type").Text()), Origin: d.body.Origin(), Reason: reason})
+}
+
+func (e env) instantiate(d *declaration, parent *instance, index string, aliases ...string) {
+	if len(e.instances) == maxResources && e.halted == nil {
+		e.halted = fmt.Errorf("the template has more than %d resources, counting copies, which is ARM's limit", maxResources)
+	}
+	if err := e.spend(workPerResource); err != nil {
+		e.failed(d.body.Origin(), err)
+		return
+	}
+	in := &instance{declaration: d, origin: cmp.Or(d.body.Origin(), e.origin)}
+	e.address += index
+	if in.condition = e.value(d.body.Field("condition")).Or(arm.Bool(true)); in.condition.Kind() == arm.KindString {
+		in.condition, _ = toBool([]arm.Value{in.condition})
+	}
+	if in.condition.Kind() != arm.KindBool && !in.condition.IsUnknown() {
+		in.condition = e.failed(d.body.OriginAt("condition"), errors.New("a resource's condition must be true or false"))
+	}
+	if in.condition.IsTrue() {
+		e.identify(in, parent)
+	} else {
+		e.quietly(func() { e.identify(in, parent) }) // its name need only be right if it is deployed
+	}
+	if d.symbol == "" {
+		name := arm.WithoutPlaceholders(spelling(in.name))
+		if in.name.IsSecret() {
+			name = arm.Redacted
+		}
+		e.address = joinAddress(e.prefix, shortType(in.kind)+"/"+name[strings.LastIndexByte(name, '/')+1:])
+	}
+	in.env, in.address = e, e.address
+	e.register(in, aliases)
+	for _, child := range d.children {
+		e.expand(child, in)
+	}
+}
+
+// quietly runs f and forgets its faults.
+func (e env) quietly(f func()) {
+	faults, failures := len(e.result.Faults), e.failures
+	if f(); e.halted != nil {
+		return
+	}
+	for _, fault := range e.result.Faults[faults:] {
+		delete(e.reported, fault.Origin.String()+fault.Message)
+	}
+	e.result.Faults, e.failures = e.result.Faults[:faults], failures
+}
+
+func (e env) register(in *instance, aliases []string) {
+	e.instances = append(e.instances, in)
+	if in.id == "" {
+		e.partial = e.partial || !in.condition.IsFalse()
+	} else {
+		if in.isWritten() && slices.ContainsFunc(e.aliases[in.id.Key()], (*instance).isWritten) {
+			e.failed(in.origin, fmt.Errorf("the template declares %s %s more than once", in.kind, describeName(in.name)))
+			in.state = broken
+		}
+		aliases = append(aliases, string(in.id), relativeID(in.id), spelling(in.name), in.id.Name(), string(in.kind)+"/"+spelling(in.name))
+	}
+	slices.Sort(aliases)
+	for _, alias := range slices.Compact(aliases) {
+		e.alias(alias, in)
+	}
+}
+
+func (e env) alias(alias string, in *instance) {
+	if alias = strings.ToLower(alias); alias == "" {
+		return
+	}
+	instances := e.aliases[alias]
+	if in != nil {
+		instances = append(instances, in)
+	}
+	e.aliases[alias] = instances
+}
+
+// isWritten reports whether the instance certainly makes a request.
+func (in *instance) isWritten() bool {
+	return in.condition.IsTrue() && !in.body.Field("existing").IsTrue()
+}
+
+// isExtension reports whether the instance belongs to a Bicep extension, such
+// as Kubernetes or Microsoft Graph, and not to ARM.
+func (in *instance) isExtension() bool {
+	return in.body.Field("import").IsSet() || in.body.Field("extension").IsSet()
+}
+
+// identify works out an instance's type, name and ID.
+func (e env) identify(in *instance, parent *instance) {
+	in.kind = arm.Type(e.value(in.body.Field("type")).Text())
+	if in.isExtension() {
+		return
+	}
+	in.name = e.value(in.body.Field("name"))
+	if in.name.IsSecret() {
+		e.result.Secrets = append(e.result.Secrets, e.export(in.name))
+	}
+	if namespace, _, _ := strings.Cut(string(in.kind), "/"); parent != nil && !strings.Contains(namespace, ".") {
+		in.kind = parent.kind + "/" + in.kind
+		in.name = secretIf(parent.name.IsSecret() || in.name.IsSecret(), from(spelled(spelling(parent.name)+"/"+spelling(in.name)), in.name))
+	}
+	scope := e.scopeOf(in.body)
+	if in.kind.Is(arm.ResourceGroups) && spelling(in.name) != "" {
+		in.id = arm.GroupID(scope.Subscription(), spelling(in.name))
+		return
+	}
+	var ok bool
+	if in.id, ok = e.joinID(scope, in.kind, strings.Split(spelling(in.name), "/")); !ok {
+		e.failed(cmp.Or(in.name.Origin(), in.origin), fmt.Errorf("the name %s does not fit the type %s, which needs %d non-empty parts separated by slashes",
+			describeName(in.name), in.kind, strings.Count(string(in.kind), "/")))
+	}
+}
+
+// scopeOf returns the group, subscription or resource that a resource lies in.
+func (e env) scopeOf(body arm.Value) arm.ID {
+	subscription, group := spelling(e.value(body.Field("subscriptionId"))), spelling(e.value(body.Field("resourceGroup")))
+	target := e.target
+	switch {
+	case group != "":
+		target = arm.GroupID(cmp.Or(subscription, e.subscription()), group)
+	case subscription != "":
+		target = arm.SubscriptionID(subscription)
+	}
+	switch scope := spelling(e.value(body.Field("scope"))); {
+	case scope == "":
+		return target
+	case strings.HasPrefix(scope, "/"):
+		return arm.ID(strings.TrimSuffix(scope, "/"))
+	case strings.HasPrefix(strings.ToLower(scope), strings.ToLower(string(managementGroups))):
+		return arm.ID("/providers/" + scope)
+	case !strings.Contains(scope, "/"): // wholly unknown
+		return arm.GroupID(e.subscription(), scope)
+	default:
+		return target + arm.ID("/providers/"+scope)
+	}
+}
+
+func (d *deployment) subscription() string { return cmp.Or(d.target.Subscription(), someSubscription) }
+
+// joinID interleaves a type's segments with names.
+func (r *run) joinID(scope arm.ID, kind arm.Type, names []string) (arm.ID, bool) {
+	segments := strings.Split(strings.Trim(string(kind), "/"), "/")
+	// An unknown name may hold the slashes that are missing.
+	if whole := spelled(strings.Join(names, "/")); whole.IsUnknown() {
+		for len(names) < len(segments)-1 {
+			names = append(names, r.derive("segment", whole, arm.Int(len(names))).Reason())
+		}
+	}
+	if len(names) != len(segments)-1 || slices.Contains(names, "") || len(names) == 0 {
+		return "", false
+	}
+	id := scope + arm.ID("/providers/"+segments[0])
+	for i, name := range names {
+		id = id.Child(segments[i+1], name)
+	}
+	return id, true
+}
+
+// relativeID returns an ID from its last namespace on.
+func relativeID(id arm.ID) string {
+	const providers = "/providers/"
+	if i := strings.LastIndex(string(id), providers); i >= 0 {
+		return string(id[i+len(providers):])
+	}
+	return string(id)
+}
+
+func shortType(t arm.Type) string { return string(t[strings.LastIndexByte(string(t), '/')+1:]) }
+
+func describeName(name arm.Value) string {
+	return secretIf(name.IsSecret(), arm.String(spelling(name))).String()
+}
+
+func joinAddress(outer, inner string) string { return strings.TrimPrefix(outer+"."+inner, ".") }

@@ -1,0 +1,149 @@
+package template
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+)
+
+// ensure deploys an instance after all that it depends on, unless that has
+// happened already. It reports whether what depends on it can go ahead.
+func (d *deployment) ensure(in *instance) bool {
+	e := in.env
+	switch {
+	case in.state == underway:
+		var cycle []string
+		for _, member := range d.underway[slices.Index(d.underway, in):] {
+			cycle = append(cycle, member.address)
+		}
+		e.failed(in.origin, fmt.Errorf("resources depend on each other in a cycle: %s, %s", strings.Join(cycle, ", "), in.address))
+		return false
+	case in.state != waiting:
+		return in.state == done
+	case in.condition.IsFalse():
+		in.state = done
+		return true
+	}
+	in.state, d.underway = underway, append(d.underway, in)
+	ready := e.awaitDependencies(in)
+	failures := e.failures
+	if ready || e.Cloud == nil {
+		e.perform(in)
+	}
+	if in.state, d.underway = done, d.underway[:len(d.underway)-1]; !ready || e.failures > failures {
+		in.state = broken
+	}
+	return in.state == done
+}
+
+func (e env) awaitDependencies(in *instance) bool {
+	ready := true
+	for _, dependency := range e.value(in.body.Field("dependsOn")).Items() {
+		others, declared := e.aliases[strings.ToLower(spelling(dependency))]
+		if !declared && !e.partial && in.condition.IsTrue() && e.isPlain(dependency) {
+			e.failed(dependency.Origin(), fmt.Errorf("it depends on %s, which the template does not declare", describeName(dependency)))
+			ready = false
+		}
+		_ = e.spend(len(others)) // the next step notices a halt
+		for _, other := range others {
+			ready = (other == in || e.ensure(other)) && ready
+		}
+	}
+	// ARM would start a child beside its parent. Of the two outcomes, this is the one that works.
+	for _, parent := range e.aliases[in.id.Parent().Key()] {
+		if parent.state == waiting && !slices.ContainsFunc(e.underway, func(u *instance) bool { return u != in }) {
+			ready = e.ensure(parent) && ready
+		}
+	}
+	return ready
+}
+
+// isPlain reports whether a dependency that matches no name cannot be one of
+// the names that are not known either.
+func (e env) isPlain(dependency arm.Value) bool {
+	return onlyTargetUnknown(spelling(dependency)) &&
+		!slices.ContainsFunc(e.instances, func(in *instance) bool { return !onlyTargetUnknown(string(in.id)) })
+}
+
+// notSent are the keys of a declaration that are for ARM itself.
+var notSent = []string{
+	"@options", "apiVersion", "comments", "condition", "copy", "dependsOn", "existing", "metadata",
+	"name", "resourceGroup", "resources", "scope", "subscriptionId", "type",
+}
+
+func (e env) perform(in *instance) {
+	switch {
+	case in.body.Field("existing").IsTrue():
+	case in.condition.IsUnknown() && e.Cloud != nil:
+		e.failed(in.origin, errors.New("its condition cannot be evaluated: "+e.reason(in.condition)))
+	case in.condition.IsUnknown():
+		e.leaveOut(in.declaration, "its condition is not known: "+e.reason(in.condition))
+	case in.isExtension() && e.Cloud != nil:
+		e.failed(in.origin, errors.New("it belongs to a Bicep extension, and only ARM's own resources can be deployed"))
+	case in.id == "":
+	case in.kind.Is(Deployments):
+		e.written[in.id.Key()] = e.deployNested(in)
+	default:
+		e.write(in)
+	}
+}
+
+func (e env) write(in *instance) {
+	failures := e.failures
+	apiVersion := e.value(in.body.Field("apiVersion"))
+	if apiVersion.IsUnset() {
+		e.failed(in.origin, errors.New(`the resource has no "apiVersion"`))
+	}
+	body := e.weighed(in.body.Map(func(key string, v arm.Value) arm.Value {
+		if arm.String(key).Is(notSent...) {
+			return arm.Value{}
+		}
+		return v
+	})).From(in.origin)
+	e.written[in.id.Key()] = body
+	resource := Resource{
+		ID: exportID(in.id), APIVersion: apiVersion.Text(), Body: e.export(body),
+		Address: in.address, Origin: in.origin, Module: e.template.source,
+	}
+	switch {
+	case e.halted != nil || apiVersion.IsUnset():
+		return
+	case e.Cloud != nil && e.failures > failures:
+		return
+	case e.Cloud != nil && !e.put(resource):
+		return
+	case apiVersion.IsUnknown():
+		e.leaveOut(in.declaration, "its apiVersion is not known: "+e.reason(apiVersion))
+		return
+	}
+	e.result.Resources = append(e.result.Resources, resource)
+}
+
+func (e env) put(r Resource) bool {
+	for path, leaf := range r.Body.Leaves() {
+		if leaf.IsUnknown() {
+			e.failed(r.Origin, fmt.Errorf("%s cannot be evaluated: %s", path, leaf.Reason()))
+			return false
+		}
+	}
+	_, err := e.ask(http.MethodPut, string(r.ID), r.APIVersion, r.Body)
+	if err != nil {
+		e.failed(r.Origin, err)
+	}
+	return err == nil
+}
+
+func (r *run) ask(method, path, apiVersion string, body arm.Value) (arm.Value, error) {
+	if arm.HasPlaceholder(path) {
+		return arm.Value{}, fmt.Errorf("a resource's name cannot be evaluated: %s", r.reason(arm.Unknown(path)))
+	}
+	answer, err := r.Cloud.Do(r.ctx, method, path, apiVersion, body)
+	if err != nil {
+		return answer, cloudError{err, arm.ID(path)}
+	}
+	return orNull(answer), nil
+}

@@ -1,0 +1,140 @@
+package template
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+)
+
+// Result is what a deployment did, or would do.
+type Result struct {
+	// Resources are the requests, those of nested deployments included, in an
+	// order that respects their dependencies.
+	Resources []Resource
+	// Deployments are the nested deployments that ran and, last, the whole one.
+	Deployments []Record
+	Faults      []*Fault
+	Skipped     []Skipped
+	Strays      []Stray
+	// Secrets are the values of secure parameters and outputs, and the names made from them.
+	Secrets []arm.Value
+}
+
+// Resource is one request that a template makes.
+type Resource struct {
+	ID         arm.ID // parts that are not known hold a placeholder
+	APIVersion string
+	Body       arm.Value
+	Address    string     // its symbolic name, or its type and name, after those of its modules
+	Origin     arm.Origin // its declaration, or that of the registry module that holds it
+	Module     string     // the registry reference of that module, if any
+}
+
+// Record is what ARM keeps of one deployment. Secure values are left out.
+type Record struct {
+	ID         arm.ID
+	Parameters arm.Value // {name: {type, value}}
+	Outputs    arm.Value // likewise; absent if it failed
+	Resources  []arm.ID  // those written, in nested deployments too
+	Faults     []*Fault
+}
+
+// Fault is a reason why ARM refuses a template, or why a deployment fails.
+type Fault struct {
+	Address string
+	Origin  arm.Origin
+	Message string
+
+	// Cause is what the [Cloud] answered about Resource, if the fault is not the template's.
+	Cause    error
+	Resource arm.ID
+}
+
+func (f *Fault) Error() string {
+	if place := cmp.Or(f.Origin.String(), f.Address); place != "" {
+		return place + ": " + f.Message
+	}
+	return f.Message
+}
+
+func (f *Fault) Unwrap() error { return f.Cause }
+
+// Skipped is a part of a template that could not be evaluated.
+type Skipped struct {
+	Address string
+	Type    arm.Type // of the resource, if a whole one was left out
+	Origin  arm.Origin
+	Reason  string
+}
+
+// Stray is a key in a parameter's value that the template does not expect.
+// ARM accepts it. The template may still pass it on with the object around it.
+type Stray struct {
+	Key
+	Module string // the registry reference, if the template is from there
+	Origin arm.Origin
+	// Typed says that Expected are the keys of the object's declared type.
+	// Otherwise they are the keys that the template looked for, in any object.
+	Typed    bool
+	Expected []string
+}
+
+// Key identifies a key in a parameter's value.
+type Key struct {
+	Address string   // of the module; "" for the top template
+	Object  arm.Path // the object, from the parameter's name on
+	Name    string
+}
+
+// Path returns where the key stands among the parameters.
+func (k Key) Path() arm.Path { return k.Object.Key(k.Name) }
+
+// blamed is an error that a particular value caused.
+type blamed struct {
+	error
+	origin arm.Origin
+}
+
+func blame(culprit arm.Value, err error) error { return blamed{err, culprit.Origin()} }
+
+// cloudError is an error that the Cloud returned.
+type cloudError struct {
+	error
+	resource arm.ID
+}
+
+// errUnfamiliarFormat is for the many .NET formats that are not implemented.
+var errUnfamiliarFormat = errors.New("unfamiliar format")
+
+// errUpstream stands for a fault that has been recorded already.
+var errUpstream = errors.New("something that it depends on failed")
+
+// failed records a fault, and returns what stands for the value that is missing.
+func (e env) failed(origin arm.Origin, err error) arm.Value {
+	fault := &Fault{Address: e.address, Origin: origin, Message: arm.WithoutPlaceholders(err.Error())}
+	if culprit, ok := errors.AsType[blamed](err); ok {
+		fault.Origin = cmp.Or(origin, culprit.origin)
+	}
+	if answer, ok := errors.AsType[cloudError](err); ok {
+		fault.Cause, fault.Resource = answer.error, answer.resource
+	}
+	fault.Origin = cmp.Or(fault.Origin, e.origin)
+	e.failures++
+	switch key := fault.Origin.String() + fault.Message; {
+	case errors.Is(err, errUpstream), e.haltReported, e.reported[key] && fault.Cause == nil:
+	default:
+		e.reported[key], e.haltReported = true, e.halted != nil
+		e.result.Faults = append(e.result.Faults, fault)
+	}
+	return e.unknown("fault "+origin.String()+e.address, "it depends on a fault in the template")
+}
+
+func (e env) skip(s Skipped) {
+	s.Origin = cmp.Or(s.Origin, e.origin)
+	if key := strings.Join([]string{s.Address, s.Origin.String(), s.Reason}, "\n"); !e.reported[key] {
+		e.reported[key] = true
+		e.result.Skipped = append(e.result.Skipped, s)
+	}
+}
