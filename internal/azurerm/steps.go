@@ -183,7 +183,10 @@ func (r *router) predict(op Operation) aks.Prediction {
 
 // send adds an operation that puts something as the user wants it.
 func (r *router) send(op Operation) aks.Prediction {
-	prediction := r.play(op, arm.SeverityNote)
+	prediction := r.play(op)
+	for _, finding := range prediction.Findings {
+		r.report(finding)
+	}
 	for _, unchecked := range prediction.Unchecked {
 		if !slices.Contains(r.route.Unchecked, unchecked) {
 			r.route.Unchecked = append(r.route.Unchecked, unchecked)
@@ -193,15 +196,17 @@ func (r *router) send(op Operation) aks.Prediction {
 }
 
 // pass adds an operation whose result does not last, so only a refusal matters.
-func (r *router) pass(op Operation) { r.play(op, arm.SeverityError) }
-
-func (r *router) play(op Operation, least arm.Severity) aks.Prediction {
-	prediction := r.predict(op)
-	for _, finding := range prediction.Findings {
-		if finding.Severity >= least {
+func (r *router) pass(op Operation) {
+	for _, finding := range r.play(op).Findings {
+		if finding.Severity == arm.SeverityError {
+			finding.Message = arm.WithoutPlaceholders("On its way Slipway has to "+op.Does+". ") + finding.Message
 			r.report(finding)
 		}
 	}
+}
+
+func (r *router) play(op Operation) aks.Prediction {
+	prediction := r.predict(op)
 	if !op.ID.Type().Is(aks.MaintenanceWindows) && !prediction.Cluster.IsAbsent() {
 		r.world.cluster = prediction.Cluster
 	}
