@@ -14,16 +14,12 @@ func completePool(req *Request, world arm.World, cluster, deployed, sent arm.Val
 		cluster = arm.Unknown("the pool's cluster is not in sight")
 	}
 	inline := schemaOf(Clusters).member("properties").member("agentPoolProfiles").element
-<<<<<<< HEAD
-	return complete(req, world, inline, deployed, sent, func(d draft) {
+	profile, defaults := complete(req, world, inline, deployed, sent, func(d draft) {
 		d.report("provisioningState", arm.String("Succeeded"))
 		d.report("powerState.code", arm.String("Running"))
 		if d.get("mode").Is("Machines") {
 			return // each of its machines is a resource with settings of its own
 		}
-=======
-	profile, defaults := complete(req, world, inline, deployed, sent, func(d draft) {
->>>>>>> f94db26 (Keep track of the deployed values that are only estimates)
 		fillPoolScale(d)
 		fillPoolPriority(d)
 		fillPoolVersion(d, cluster)
