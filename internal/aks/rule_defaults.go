@@ -15,6 +15,15 @@ func defaultRules() []rule {
 			}
 		},
 	}, {
+		id: "node-os-channel-unmanaged", evidence: documented(manual("auto-upgrade-node-os-image")), advice: arm.SeverityNote, stage: creation,
+		summary: "With the node OS channel Unmanaged, which some modules send unasked, AKS neither patches nor reboots nodes.",
+		cluster: func(r *review) {
+			if _, channel := r.channels(); channel.is("Unmanaged") {
+				r.report(channel, `Choose "NodeImage" or "SecurityPatch", or run a reboot daemon.`,
+					"%s is %s, so new nodes start unpatched, and nothing reboots a node after its OS has patched itself", channel.title(), channel.value)
+			}
+		},
+	}, {
 		id: "pod-cidr-defaulted", evidence: documented(manual("azure-cni-overlay")), advice: arm.SeverityNote, stage: creation,
 		summary: "A cluster with overlay or kubenet that states no pod range gets 10.244.0.0/16.",
 		cluster: func(r *review) {

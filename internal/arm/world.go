@@ -1,6 +1,7 @@
 package arm
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -54,6 +55,15 @@ func (inv *Inventory) Put(id ID, body Value) {
 		inv.siblings[f] = append(inv.siblings[f], key)
 	}
 	inv.byID[key] = Resource{ID: id, Body: body}
+}
+
+// Clone returns a copy that can change apart from inv.
+func (inv *Inventory) Clone() *Inventory {
+	clone := &Inventory{byID: maps.Clone(inv.byID), siblings: maps.Clone(inv.siblings)}
+	for f, keys := range clone.siblings {
+		clone.siblings[f] = slices.Clone(keys)
+	}
+	return clone
 }
 
 // Delete removes one resource, and leaves those below it.

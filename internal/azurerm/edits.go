@@ -121,9 +121,10 @@ func (s majorStep) pins(parent, f *field) []upgrade.Change {
 	case f.use == useRequired && was.use != useRequired:
 		return live(required)
 	case was.use == useComputed && f.use == useOptional && f.fallback.IsSet():
-		pin.Unread = f.unread
+		pin.Unread, pin.Drift = f.unread, f.drifts
 		return live(fmt.Sprintf("azurerm %d left %s to Azure, and azurerm %d sets it to %s. Write the value that it has in Azure.", s.major-1, f.at, s.major, f.fallback))
 	case was.use == useComputed && f.use == useOptional:
+		pin.Drift = true
 		return live("")
 	case f.use == useOptional && was.use == useOptional && !f.same(was.fallback, f.fallback):
 		pin.Value, pin.If = was.fallback.Or(f.zero()), upgrade.Path(f.mattersIf)

@@ -26,6 +26,7 @@ type field struct {
 	twin       arm.Path // makes the row an old spelling of this path in the same block
 	retirement *retirement
 	unread     bool     // azurerm 3 kept the value in its state only if it was written
+	drifts     bool     // Azure's default is azurerm's, so only a change from outside gives it another value
 	mattersIf  arm.Path // the argument without which a changed default has no effect
 
 	// Validation.
@@ -261,6 +262,7 @@ func (f *field) replacing(old *field) *field {
 }
 
 func (f *field) unreadIn3() *field                { f.unread = true; return f.before(v4, (*field).computed) }
+func (f *field) drifting() *field                 { f.drifts = true; return f }
 func (f *field) matteringIf(path arm.Path) *field { f.mattersIf = path; return f }
 func (f *field) movedTo(path arm.Path) *field     { f.twin = path; return f }
 

@@ -22,7 +22,7 @@ func networkBlock() *field {
 		text("network_mode", "networkMode").computed().oneOf("bridge", "transparent").replaces(),
 		text("network_policy", "networkPolicy").computed().oneOf("azure", "calico").newValues(release(3, 75), "cilium").noneIs("none").
 			replacesIf(unlessAddedOrCilium).before(release(3, 75), replaces),
-		text("network_data_plane", "networkDataplane").since(3, 108).defaults("azure").assumed().before(v4, (*field).computed).oneOf("azure", "cilium").
+		text("network_data_plane", "networkDataplane").since(3, 108).defaults("azure").assumed().before(v4, (*field).computed).drifting().oneOf("azure", "cilium").
 			replacing(text("ebpf_data_plane", "").since(3, 35).until(v4).oneOf("cilium").via(onlyCilium)).
 			replacesIf(unlessAddedOrCilium).before(release(3, 71), replaces),
 		text("pod_cidr", "podCidr").computed().is(validCIDR).following(plugin, mode, "network_profile.pod_cidrs").

@@ -127,7 +127,7 @@ func (k poolKind) rows() []*field {
 		).since(3, 41).lingers().presentIf(anySet("allowedHostPorts", "applicationSecurityGroups", "nodePublicIPTags")),
 		text("message_of_the_day", "messageOfTheDay").since(3, 26).until(v4).via(inBase64).inSlipway((*field).keepingLive).replaces().
 			noting("azurerm 4 has no such argument, but AKS still has the feature, and so does Slipway."),
-		flag("custom_ca_trust_enabled", "").since(3, 35).retired("Every pool now trusts the cluster's custom_ca_trust_certificates_base64."),
+		flag("custom_ca_trust_enabled", "").since(3, 35).retired("AKS has retired the switch: every pool now trusts the cluster's custom_ca_trust_certificates_base64.", false),
 	}
 }
 

@@ -44,6 +44,7 @@ type Input struct {
 	Azurerm    string            // the provider's version, in place of the lock file's
 
 	Parameters string // a template's parameter file
+	Target     Target
 }
 
 // read returns the text of a file as this input sees it.

@@ -15,9 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/slipway-aks/slipway/internal/aks"
 	"github.com/slipway-aks/slipway/internal/terraform"
-	"github.com/slipway-aks/slipway/internal/textfile"
 )
 
 // Batch is the checks of one command, which share the files that they parse.
@@ -38,7 +36,7 @@ func NewBatch(model Job, paths []string) (*Batch, error) {
 	for _, path := range paths {
 		top, recursive := strings.CutSuffix(filepath.ToSlash(path), "...")
 		top = filepath.Clean(top)
-		roots := []string{top}
+		roots := splitFolder(top, model.Input)
 		if recursive {
 			var err error
 			if roots, err = b.findRoots(top, model.Input.ModuleDirs); err != nil {
@@ -142,32 +140,6 @@ func walkTemplates(source terraform.Source, dir string, visit func(path string) 
 		}
 	}
 	return err
-}
-
-// findTemplates returns the folders at or below top that hold a template for AKS.
-// The folders below a main.bicep hold its modules, and are no roots.
-func findTemplates(top string) ([]string, error) {
-	var folders []string
-	err := walkTemplates(terraform.Disk(), top, func(path string) error {
-		text, _ := textfile.Read(path) // what cannot be read is no template
-		text = bytes.ToLower(text)
-		if !bytes.Contains(text, bytes.ToLower([]byte(aks.Clusters))) && !bytes.Contains(text, []byte("container-service/managed-cluster")) ||
-			!isBicep(path) && !templateMarker.Match(text) {
-			return nil
-		}
-		folder := filepath.Dir(path)
-		for dir := folder; ; dir = filepath.Dir(dir) {
-			if _, err := os.Stat(filepath.Join(dir, "main.bicep")); err == nil {
-				folder = dir
-				break
-			} else if dir == top || dir == filepath.Dir(dir) {
-				break
-			}
-		}
-		folders = append(folders, folder)
-		return nil
-	})
-	return folders, err
 }
 
 // templateOverlay returns the Bicep and JSON files below top that a commit has

@@ -63,8 +63,12 @@ func kindOfFolder(dir string, entries []fs.DirEntry) (kind, error) {
 	case has(isBicep), has(isJSON):
 		return armTemplate, nil
 	default:
-		return 0, fmt.Errorf("%s %w (for the folders below it, write %s/...)", dir, errNothingToCheck, filepath.ToSlash(filepath.Clean(dir)))
+		return 0, nothingIn(dir)
 	}
+}
+
+func nothingIn(dir string) error {
+	return fmt.Errorf("%s %w (for the folders below it, write %s/...)", dir, errNothingToCheck, filepath.ToSlash(filepath.Clean(dir)))
 }
 
 func hasExtension(name string, extensions ...string) bool {

@@ -63,6 +63,7 @@ var RuleGroups = sync.OnceValue(func() []RuleGroup {
 		{"AKS", aks.Rules()},
 		{"The azurerm provider", slices.Concat(azurerm.ArgumentRules())},
 		{"Terraform", slices.Concat(terraform.Rules())},
+		{"Bicep and ARM", []arm.Rule{invalidTemplate, refusedArgument, ignoredKey, leftRunning}},
 		{"Slipway", append(azurerm.RouteRules(), providersDiffer, overrideLost, badWaiver)},
 	}
 	for _, group := range groups {

@@ -154,9 +154,7 @@ func (s *side) apply(ctx context.Context) (err error) {
 	case savedCluster:
 		err = s.readSavedClusters()
 	case armTemplate:
-		if err = s.readTemplate(ctx); err == nil {
-			s.judgeWrites()
-		}
+		err = s.deployTemplate(ctx)
 	}
 	if s.isBefore() {
 		s.live = s.live || s.kind.isLive()

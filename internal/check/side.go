@@ -26,6 +26,9 @@ type side struct {
 	// mayBeRunning says that there is a state which we were not given.
 	mayBeRunning bool
 
+	// inherited are the resources of a before that is a template.
+	inherited []Resource
+
 	writes []write
 	result Result
 	gaps   []Unchecked           // what was skipped that may hold resources
@@ -113,8 +116,10 @@ func (s *side) hide(values ...arm.Value) {
 }
 
 // typeOf returns the type that id is reported as, or "" for a neighbour.
-func typeOf(id arm.ID) Type {
-	switch t := id.Type(); {
+func typeOf(id arm.ID) Type { return reportedAs(id.Type()) }
+
+func reportedAs(t arm.Type) Type {
+	switch {
 	case t.Is(aks.Clusters):
 		return Cluster
 	case t.Is(aks.Pools):

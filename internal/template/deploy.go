@@ -197,13 +197,13 @@ func (e env) deployNested(in *instance) arm.Value {
 		if e.Cloud != nil {
 			return e.failed(in.origin, fmt.Errorf("the deployment %s cannot run: %s", in.name, reason))
 		}
-		e.skip(Skipped{Address: in.address, Type: Deployments, Origin: in.origin, Reason: reason})
+		e.leaveOut(in.declaration, reason)
 		return e.unknown("linked "+in.id.Key(), "it is an output of the linked template "+in.address)
 	}
 	inner := e
 	inner.deployment = e.newDeployment(in.nested, in.id.Name(), in.address, in.origin)
 	inner.target, inner.location = in.id.Parent(), e.value(in.body.Field("location")).Or(e.location)
-	inner.internal = e.template.source != ""
+	inner.internal = e.template.call != (Call{})
 	var arguments arm.Value
 	if scope := e.value(properties.Get("expressionEvaluationOptions.scope")); scope.Is("inner") || scope.IsUnset() && e.template.symbolic {
 		failures := e.failures

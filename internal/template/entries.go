@@ -45,6 +45,36 @@ func Entries(path string, overlay Overlay, wanted func(text []byte) bool) ([]Ent
 	return nil, fmt.Errorf("%s is a parameter file, and no template beside it fits: name the template, and pass this file with --parameters", path)
 }
 
+// Find returns the ways to deploy the templates among paths that lead to a file
+// for which wanted holds. A template that another uses is no entry.
+func Find(paths []string, wanted func(text []byte) bool) (entries []Entry) {
+	l := newLoader(nil)
+	var files []*surveyed
+	folders := map[string][]*surveyed{}
+	for _, path := range paths {
+		if s, err := l.survey(path); err == nil && (s.isTemplate || s.isArguments) {
+			files, folders[filepath.Dir(path)] = append(files, s), append(folders[filepath.Dir(path)], s)
+		}
+	}
+	deployed := map[string]bool{}
+	for _, file := range files {
+		if isBicepParam(file.path) && l.reaches(file.path, wanted, map[string]bool{}) {
+			entries, deployed[file.using] = append(entries, Entry{file.using, file.path}), true
+		}
+	}
+	for _, template := range roots(files) {
+		if !l.reaches(template.path, wanted, map[string]bool{}) {
+			continue
+		}
+		for _, entry := range pair(template, folders[filepath.Dir(template.path)]) {
+			if !isBicepParam(entry.Parameters) && (entry.Parameters != "" || !deployed[template.path]) {
+				entries = append(entries, entry)
+			}
+		}
+	}
+	return entries
+}
+
 // ErrNoTemplate says that a folder holds none.
 var ErrNoTemplate = errors.New("holds no Bicep or ARM template")
 
@@ -182,15 +212,17 @@ func (l *loader) surveyFolder(dir string) (files []*surveyed) {
 
 // roots returns the templates that no other uses, without the compiler's output.
 func roots(files []*surveyed) (roots []*surveyed) {
-	used, hasBicep := map[string]bool{}, false
+	used, hasBicep := map[string]bool{}, map[string]bool{}
 	for _, file := range files {
-		hasBicep = hasBicep || isBicep(file.path)
+		if isBicep(file.path) {
+			hasBicep[filepath.Dir(file.path)] = true
+		}
 		for _, path := range file.uses {
 			used[path] = used[path] || file.isTemplate && path != file.path
 		}
 	}
 	for _, file := range files {
-		if file.isTemplate && !used[file.path] && (!file.isCompiled || !hasBicep) {
+		if file.isTemplate && !used[file.path] && (!file.isCompiled || !hasBicep[filepath.Dir(file.path)]) {
 			roots = append(roots, file)
 		}
 	}

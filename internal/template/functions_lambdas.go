@@ -111,7 +111,7 @@ func filter(t *traversal) arm.Value {
 func mapItems(t *traversal) arm.Value {
 	mapped := make([]arm.Value, t.subject.Len())
 	for i, item := range t.subject.Items() {
-		if mapped[i] = t.invoke(1, item, arm.Int(i)); t.template.source != "" {
+		if mapped[i] = t.invoke(1, item, arm.Int(i)); t.template.call != (Call{}) {
 			mapped[i] = from(mapped[i], item)
 		}
 	}

@@ -52,7 +52,7 @@ func choose(e env, args []*expression) (arm.Value, error) {
 		branch = args[1]
 	}
 	v, err := e.evaluate(branch)
-	if e.template.source != "" && v.Len() == 0 {
+	if e.template.call != (Call{}) && v.Len() == 0 {
 		v = from(v, condition) // in another's module, the condition is what the user can change
 	}
 	return v, err

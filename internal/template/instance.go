@@ -63,7 +63,7 @@ func (e env) expand(d *declaration, parent *instance) {
 const resourceLoop = ""
 
 func (e env) leaveOut(d *declaration, reason string) {
-	e.skip(Skipped{Address: e.address, Type: arm.Type(d.body.Field("type").Text()), Origin: d.body.Origin(), Reason: reason})
+	e.skip(Skipped{Address: e.address, Whole: true, Types: d.types(), Origin: d.body.Origin(), Reason: reason})
 }
 
 func (e env) instantiate(d *declaration, parent *instance, index string, aliases ...string) {
@@ -123,6 +123,9 @@ func (e env) register(in *instance, aliases []string) {
 			in.state = broken
 		}
 		aliases = append(aliases, string(in.id), relativeID(in.id), spelling(in.name), in.id.Name(), string(in.kind)+"/"+spelling(in.name))
+	}
+	if in.kind.Is(arm.ResourceGroups) && in.id != "" { // as subscriptionResourceId() spells a group
+		aliases = append(aliases, string(in.id.Parent().Resource(in.kind, in.id.Name())))
 	}
 	slices.Sort(aliases)
 	for _, alias := range slices.Compact(aliases) {

@@ -196,7 +196,7 @@ func (l *loader) compile(ctx context.Context, path string) (*Source, error) {
 	}
 	source, tr := &Source{Template: t}, tracer{l, outlines{}}
 	if !isBicepParam(path) {
-		source.Template = tr.module(t, path, filepath.Base(path))
+		source.Template = tr.module(t, path, Call{Source: filepath.Base(path)})
 		return source, nil
 	}
 	document, err := arm.ParseJSON(compiled.Parameters)
@@ -205,7 +205,7 @@ func (l *loader) compile(ctx context.Context, path string) (*Source, error) {
 	}
 	source.Parameters = document.Field("parameters")
 	if f, err := l.scan(path); err == nil && f.Using() != nil {
-		source.Template = tr.module(t, path, f.Using().Source)
+		source.Template = tr.module(t, path, Call{Source: f.Using().Source})
 		source.Template.origin = cmp.Or(source.Template.origin, f.Origin(f.Using().Start))
 		source.Parameters = tr.parameterFile(source.Parameters, f)
 	}
@@ -237,7 +237,9 @@ func (l *loader) explain(path string, diagnostics bicep.Diagnostics) error {
 		d := &diagnostics[i]
 		d.RedactValue()
 		if call := l.declarationAt(d.Origin); call != nil {
-			d.Module = call.Source
+			if call.Keyword == "module" {
+				d.Symbol, d.Module = call.Name, call.Source
+			}
 			if call.Keyword == "param" && l.scanned[d.Origin.File].Using() != nil {
 				d.Module = l.scanned[d.Origin.File].Using().Source
 			}

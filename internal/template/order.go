@@ -107,7 +107,7 @@ func (e env) write(in *instance) {
 	e.written[in.id.Key()] = body
 	resource := Resource{
 		ID: exportID(in.id), APIVersion: apiVersion.Text(), Body: e.export(body),
-		Address: in.address, Origin: in.origin, Module: e.template.source,
+		Address: in.address, Origin: in.origin, Call: e.template.call, APIVersionOrigin: apiVersion.Origin(),
 	}
 	switch {
 	case e.halted != nil || apiVersion.IsUnset():

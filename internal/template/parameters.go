@@ -87,7 +87,7 @@ func (e env) noteKeys(object arm.Value, at arm.Path, keys []string, declared arm
 	}
 	for _, key := range keys {
 		stray := Stray{
-			Key: Key{Address: e.prefix, Object: at, Name: key}, Module: e.template.source,
+			Key: Key{Address: e.prefix, Object: at, Name: key}, Call: e.template.call,
 			Origin: cmp.Or(e.outlines.key(object.Origin(), key), object.Field(key).Origin()),
 		}
 		if declared.IsAbsent() {

@@ -29,8 +29,23 @@ type Resource struct {
 	Body       arm.Value
 	Address    string     // its symbolic name, or its type and name, after those of its modules
 	Origin     arm.Origin // its declaration, or that of the registry module that holds it
-	Module     string     // the registry reference of that module, if any
+	Call       Call       // that module, if there is one
+
+	APIVersionOrigin arm.Origin
 }
+
+// InTarget reports whether r lies in the resource group that the template is
+// deployed to, where that is not known.
+func (r Resource) InTarget() bool { return r.ID.ResourceGroup() == someGroup }
+
+// Call is the user's declaration of a module from a registry.
+type Call struct {
+	Name   string // its symbolic name; "" for the using of a .bicepparam file
+	Source string // such as br/public:avm/res/network/virtual-network:0.5.1
+}
+
+// Version returns the tag that ends the source.
+func (c Call) Version() string { return c.Source[strings.LastIndexByte(c.Source, ':')+1:] }
 
 // Record is what ARM keeps of one deployment. Secure values are left out.
 type Record struct {
@@ -64,7 +79,8 @@ func (f *Fault) Unwrap() error { return f.Cause }
 // Skipped is a part of a template that could not be evaluated.
 type Skipped struct {
 	Address string
-	Type    arm.Type // of the resource, if a whole one was left out
+	Whole   bool       // a resource was left out, and not only a value
+	Types   []arm.Type // its type, or those in its template; [Deployments] stands for a template that cannot be read
 	Origin  arm.Origin
 	Reason  string
 }
@@ -73,7 +89,7 @@ type Skipped struct {
 // ARM accepts it. The template may still pass it on with the object around it.
 type Stray struct {
 	Key
-	Module string // the registry reference, if the template is from there
+	Call   Call // zero unless the template is from a registry
 	Origin arm.Origin
 	// Typed says that Expected are the keys of the object's declared type.
 	// Otherwise they are the keys that the template looked for, in any object.

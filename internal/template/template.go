@@ -2,6 +2,7 @@ package template
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/slipway-aks/slipway/internal/arm"
@@ -25,8 +26,8 @@ type Template struct {
 	symbolic       bool // languageVersion 2.0
 
 	origin arm.Origin
-	// source is the registry reference of a module that the user cannot edit.
-	source string
+	// call is set in a module that the user cannot edit.
+	call Call
 	// outlines leads back to Bicep, in a template that was compiled from it.
 	outlines outlines
 }
@@ -108,6 +109,21 @@ func (d *declaration) parse() (err error) {
 		d.nested, err = Parse(nested)
 	}
 	return err
+}
+
+// types lists what deploying d would write.
+func (d *declaration) types() []arm.Type {
+	if d.nested == nil {
+		return []arm.Type{arm.Type(d.body.Field("type").Text())}
+	}
+	var types []arm.Type
+	for _, inner := range d.nested.resources {
+		if !inner.body.Field("existing").IsTrue() {
+			types = append(types, inner.types()...)
+		}
+	}
+	slices.Sort(types)
+	return slices.Compact(types)
 }
 
 // ForScope reports whether t's schema is that of a subscription, a

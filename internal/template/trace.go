@@ -16,13 +16,13 @@ type tracer struct {
 	outlines outlines
 }
 
-// module traces the template that source names, seen from the file from.
-func (tr tracer) module(t *Template, from, source string) *Template {
-	if bicep.IsRemote(source) {
-		tr.foreign(t, source)
+// module traces the template that call names, seen from the file from.
+func (tr tracer) module(t *Template, from string, call Call) *Template {
+	if bicep.IsRemote(call.Source) {
+		tr.foreign(t, call)
 		return t
 	}
-	path := filepath.Join(filepath.Dir(from), filepath.FromSlash(source))
+	path := filepath.Join(filepath.Dir(from), filepath.FromSlash(call.Source))
 	if !isBicep(path) {
 		if own, err := tr.readJSONTemplate(path); err == nil {
 			t = own
@@ -34,11 +34,11 @@ func (tr tracer) module(t *Template, from, source string) *Template {
 	return t
 }
 
-func (tr tracer) foreign(t *Template, source string) {
-	t.source, t.outlines = source, tr.outlines
+func (tr tracer) foreign(t *Template, call Call) {
+	t.call, t.outlines = call, tr.outlines
 	for _, d := range t.resources {
 		if d.nested != nil {
-			tr.foreign(d.nested, source)
+			tr.foreign(d.nested, call)
 		}
 	}
 }
@@ -95,7 +95,7 @@ func (tr tracer) resource(d *declaration, f *bicep.File, source deployable) {
 		if params := body.node.Property("params"); params != nil {
 			d.body = d.body.With(arguments, tr.arguments(d.body.Get(arguments), body.field(params)))
 		}
-		d.nested = tr.module(d.nested, f.Name, source.Source)
+		d.nested = tr.module(d.nested, f.Name, Call{source.Name, source.Source})
 	}
 	d.body = tr.outlines.locate(d.body, body, source.Start)
 }

@@ -42,6 +42,17 @@ func (f *File) BicepCalls() (calls []BicepCall) {
 	return calls
 }
 
+// BicepSecrets returns the defaults of a Bicep file's secure parameters.
+func (f *File) BicepSecrets() (secrets []string) {
+	syntax, _ := f.syntax.(*bicep.File)
+	for _, d := range syntax.Declarations {
+		if d.Secure && d.Value != nil && d.Value.Kind == bicep.String {
+			secrets = append(secrets, d.Value.Text)
+		}
+	}
+	return secrets
+}
+
 type bicepOutliner struct {
 	file   *File
 	syntax *bicep.File

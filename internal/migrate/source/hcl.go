@@ -89,7 +89,7 @@ func (m *Module) Blocks(blockType string, labels ...string) (blocks []*Block) {
 				continue
 			}
 			body := m.block(f, b)
-			body.blocks, body.Overrides = blockType != "module", isOverride(f.Path)
+			body.Blocks, body.Overrides = blockType != "module", isOverride(f.Path)
 			blocks = append(blocks, &Block{Place: f.place(b.Range()), Labels: b.Labels, Body: body, syntax: b})
 		}
 	}
@@ -100,10 +100,21 @@ var overrideName = regexp.MustCompile(`(^|[_/\\])override\.(tf|tofu)$`)
 
 func isOverride(path string) bool { return overrideName.MatchString(path) }
 
-// Relabelled returns the block's source with another first label.
-func (b *Block) Relabelled(label string) string {
-	at := b.File.place(b.syntax.LabelRanges[0])
-	return b.File.At(b.Start, at.Start).Text() + hclLanguage.quote(label) + b.File.At(at.End, b.End).Text()
+// Copy returns the block's source with another first label, and without some arguments.
+func (b *Block) Copy(label string, without ...string) string {
+	scratch := newFile(b.File.Path, b.Text())
+	_ = scratch.parse() // a block is a file too
+	block := Outline([]*File{scratch}).Blocks(b.syntax.Type)[0]
+	scratch.place(block.syntax.LabelRanges[0]).Replace(hclLanguage.quote(label))
+	for _, key := range without {
+		if entry := block.Body.Entry(key); entry != nil {
+			entry.Remove()
+		}
+		_ = scratch.commit() // these edits are apart, and leave it valid
+		block = Outline([]*File{scratch}).Blocks(b.syntax.Type)[0]
+	}
+	_ = scratch.commit()
+	return scratch.text
 }
 
 // Follow writes a paragraph after the block.
@@ -127,7 +138,7 @@ func (b *Block) Remove() {
 }
 
 func (m *Module) block(f *File, b *hclsyntax.Block) *Object {
-	o := &Object{Place: f.place(hcl.RangeBetween(b.OpenBraceRange, b.CloseBraceRange)), isBody: true, blocks: true}
+	o := &Object{Place: f.place(hcl.RangeBetween(b.OpenBraceRange, b.CloseBraceRange)), isBody: true, Blocks: true}
 	for _, a := range b.Body.Attributes {
 		o.add(m.entry(f, a.Name, a.NameRange, a.Expr))
 	}
@@ -174,11 +185,7 @@ func (m *Module) value(f *File, expr hclsyntax.Expression) *Value {
 	case *hclsyntax.ObjectConsExpr:
 		v.Object = &Object{Place: v.Place}
 		for _, item := range expr.Items {
-			key := hcl.ExprAsKeyword(item.KeyExpr)
-			if quoted, ok := item.KeyExpr.(*hclsyntax.ObjectConsKeyExpr); ok && key == "" {
-				key = m.value(f, quoted.Wrapped).Constant.Text()
-			}
-			v.Object.add(m.entry(f, key, item.KeyExpr.Range(), item.ValueExpr))
+			v.Object.add(m.entry(f, m.key(f, item.KeyExpr), item.KeyExpr.Range(), item.ValueExpr))
 		}
 		v.fold()
 	case *hclsyntax.TupleConsExpr:
@@ -196,6 +203,18 @@ func (m *Module) value(f *File, expr hclsyntax.Expression) *Value {
 		m.follow(v, expr.Traversal)
 	}
 	return v
+}
+
+// key returns an object's key, which in a map of providers may be a reference.
+func (m *Module) key(f *File, expr hclsyntax.Expression) string {
+	key, ok := expr.(*hclsyntax.ObjectConsKeyExpr)
+	if !ok {
+		return ""
+	}
+	if _, bare := key.Wrapped.(*hclsyntax.ScopeTraversalExpr); bare {
+		return f.place(key.Range()).Text()
+	}
+	return m.value(f, key.Wrapped).Constant.Text()
 }
 
 // passesOn lists the functions whose result has the entries or items of their arguments.

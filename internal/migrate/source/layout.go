@@ -11,6 +11,7 @@ import (
 // Draft is an entry that is yet to be written.
 type Draft struct {
 	Path    []string // its key, after those of the objects or blocks to write around it
+	Bare    bool     // its key is a reference, and takes no quotes
 	Source  string   // its value, with any further lines indented from its key
 	Comment string   // to end its line with
 	// While is the condition under which a block around it exists; "" for always.
@@ -23,7 +24,10 @@ const indentStep = "  "
 // for the first. The key is padded to width.
 func (d Draft) write(o *Object, indent string, width int) string {
 	lang := o.File.language
-	key := lang.key(d.Path[0])
+	key := d.Path[0]
+	if !d.Bare {
+		key = lang.key(key)
+	}
 	assignment := key + lang.assign
 	if lang == &hclLanguage {
 		assignment = key + strings.Repeat(" ", max(0, width-len(key))) + lang.assign
@@ -36,7 +40,9 @@ func (d Draft) write(o *Object, indent string, width int) string {
 	braces := func(content string) string { return "{\n" + indentStep + Indent(content, indentStep) + "\n}" }
 	body := braces(inner.write(o, "", 0))
 	switch {
-	case !o.blocks:
+	case !o.isBody && len(o.Entries) > 0 && !o.Entries[0].startsLine():
+		return assignment + "{ " + inner.write(o, indent, 0) + " }"
+	case !o.Blocks:
 		return assignment + Indent(body, indent)
 	case d.While == "":
 		return key + " " + Indent(body, indent)
@@ -61,15 +67,6 @@ func Indent(source, indent string) string {
 	return continuation.ReplaceAllString(source, "\n"+indent+"$1")
 }
 
-// Draft returns the entry as it could be written elsewhere.
-func (e *Entry) Draft() Draft {
-	d := Draft{Path: []string{e.Key}, Source: e.Source()}
-	if !Verbatim(d.Source) {
-		d.Source = strings.ReplaceAll(d.Source, "\n"+e.indent(), "\n")
-	}
-	return d
-}
-
 // width returns the room that the entry gives its key before the equals sign.
 func (e *Entry) width() int {
 	if e.isBlock() {
@@ -81,11 +78,19 @@ func (e *Entry) width() int {
 // Rewrite puts a draft in the entry's place. An equals sign keeps its column
 // if the new key leaves room.
 func (e *Entry) Rewrite(d Draft) {
+	sameKey, sameValue := slices.Equal(d.Path, []string{e.Key}), d.Source == e.Source()
+	if sameKey {
+		if !sameValue {
+			e.keepComments(d.Source)
+			e.written.Replace(Indent(d.Source, e.indent()))
+		}
+		return
+	}
 	width := e.width()
 	if width == len(e.key.Text()) && !e.aligned() {
 		width = 0
 	}
-	if len(d.Path) == 1 && d.Source == e.Draft().Source {
+	if len(d.Path) == 1 && sameValue {
 		d.Source = "" // the value's own bytes stay
 		e.File.At(e.Start, e.written.Start).Replace(d.write(e.Owner, "", width))
 		return
@@ -94,7 +99,11 @@ func (e *Entry) Rewrite(d Draft) {
 	if len(d.Path) > 1 && e.Owner.isBody && !e.startsLine() {
 		e.Owner.unfold()
 	}
-	e.Replace(d.write(e.Owner, e.indent(), width))
+	at := e.Place
+	if rest, comment, _ := e.tail(); len(d.Path) > 1 && comment != "" && e.startsLine() && !commaAfter.MatchString(rest.Text()) {
+		d.Comment, at.End = comment, at.End+strings.Index(rest.Text(), comment)+len(comment)
+	}
+	at.Replace(d.write(e.Owner, e.indent(), width))
 }
 
 // aligned reports whether a neighbour has its equals sign in the same column.
@@ -120,22 +129,32 @@ func (e *Entry) Set(v arm.Value) {
 	}
 }
 
-// Remove deletes the entry. Its comments stay.
+var emptyLine = regexp.MustCompile(`^\r?\n`)
+
+// Remove deletes the entry, and an empty line after it if nothing else is left
+// in its paragraph. Its comments stay.
 func (e *Entry) Remove() {
 	e.keepComments("")
 	e.Erase()
+	if rest, comment, endsLine := e.tail(); endsLine && comment == "" && e.startsLine() {
+		above := strings.TrimRight(e.File.text[:e.lead().Start], "\r\n")
+		if strings.HasSuffix(above, "{") || strings.Count(e.File.text[len(above):e.Start], "\n") > 1 {
+			e.File.At(rest.End, rest.End+len(emptyLine.FindString(e.File.text[rest.End:]))).Replace("")
+		}
+	}
 }
 
-// Cut deletes the entry and returns it as a draft, which takes its comments along.
-func (e *Entry) Cut() Draft {
-	d := e.Draft()
-	if rest, comment, ok := e.tail(); ok && e.startsLine() {
-		d.Comment = comment
-		e.File.At(e.lead().Start, rest.End).Replace("")
-	} else {
+// Cut deletes an entry whose value goes elsewhere as moved. It returns the
+// comment that ended its line, which is to go along.
+func (e *Entry) Cut(moved string) (comment string) {
+	e.keepComments(moved)
+	rest, comment, endsLine := e.tail()
+	if !endsLine || !e.startsLine() {
 		e.Erase()
+		return ""
 	}
-	return d
+	e.File.At(e.lead().Start, rest.End).Replace("")
+	return comment
 }
 
 var (
@@ -174,7 +193,7 @@ func (o *Object) Add(d Draft) {
 		return
 	}
 	switch rest, _, endsLine := last.tail(); {
-	case endsLine && last.startsLine() && len(d.Path) > 1 && o.blocks:
+	case endsLine && last.startsLine() && len(d.Path) > 1 && o.Blocks:
 		rest.After().Replace("\n" + last.indent() + d.write(o, last.indent(), 0) + "\n")
 	case endsLine && last.startsLine():
 		width := 0

@@ -2,6 +2,7 @@ package source
 
 import (
 	"iter"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -52,9 +53,10 @@ type Object struct {
 	// Overrides is set for an object that is laid over another, so that leaving
 	// an entry out of it does not ask for the default.
 	Overrides bool
+	Blocks    bool   // what nests in it is a block, and not an object
+	Holder    *Entry // the entry that it is written out in, if any
 
 	isBody bool // of a block, where entries need lines of their own
-	blocks bool // what nests in it is a block, and not an object
 }
 
 // Entry is an argument, a nested block or a member of an object.
@@ -97,11 +99,24 @@ func (o *Object) Constant(key string) arm.Value {
 
 func (o *Object) add(entry *Entry) {
 	entry.Owner = o
+	if inner := entry.Value.Object; inner != nil && !entry.Dynamic {
+		inner.Holder = entry
+	}
 	o.Entries = append(o.Entries, entry)
 }
 
-// Source returns the entry's value as it is written.
-func (e *Entry) Source() string { return e.written.Text() }
+// Source returns the entry's value as it is written, with any further lines
+// indented from its key. A block has none.
+func (e *Entry) Source() string {
+	switch {
+	case e.isBlock():
+		return ""
+	case Verbatim(e.written.Text()):
+		return e.written.Text()
+	default:
+		return strings.ReplaceAll(e.written.Text(), "\n"+e.indent(), "\n")
+	}
+}
 
 func (e *Entry) isBlock() bool { return e.written.File == nil }
 

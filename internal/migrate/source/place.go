@@ -29,6 +29,11 @@ func (p Place) Replace(text string) {
 	}
 }
 
+// Contains reports whether other lies inside p.
+func (p Place) Contains(other Place) bool {
+	return p.File == other.File && p.Start <= other.Start && other.End <= p.End
+}
+
 // Before returns the empty place at the start of p.
 func (p Place) Before() Place { return p.File.At(p.Start, p.Start) }
 

@@ -16,8 +16,9 @@ type Diagnostic struct {
 	Code    string // such as BCP037, or a linter rule's name
 	Message string
 
-	// Module and Argument are the source of the module and the key of its
-	// arguments that the error is about, if it is about one.
+	// Symbol, Module and Argument are the name and source of the module, and
+	// the key of its arguments, that the error is about, if it is about one.
+	Symbol   string
 	Module   string
 	Argument arm.Path
 }

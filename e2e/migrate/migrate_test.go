@@ -1,0 +1,65 @@
+// Package migrate_test has real azurerm judge what `slipway migrate` writes.
+package migrate_test
+
+import (
+	"testing"
+
+	"github.com/slipway-aks/slipway/internal/testenv"
+	"github.com/slipway-aks/slipway/sandboxtest"
+)
+
+func TestAzurerm4PlansNoChangeToWhatAzurerm3Made(t *testing.T) {
+	w := testenv.New(t)
+	w.Setenv(sandboxtest.Start(t, sandboxtest.AsOf(testenv.AsOf), sandboxtest.ResourceGroup("upgrade"),
+		sandboxtest.IgnoreRule("api-version-retired")).Env()...)
+	w.Copy(".", "testdata/version3")
+	w.Run("tofu", "init")
+	w.Run("tofu", "apply", "-auto-approve")
+
+	migrate := func(to string) {
+		t.Helper()
+		if migrated := w.Run("slipway", "migrate", "--to", to, "--write"); !migrated.Says("no change to any cluster") {
+			t.Errorf("--to %s: %s", to, migrated)
+		}
+		w.Run("tofu", "init", "-upgrade")
+		if plan := w.Try("tofu", "plan", "-detailed-exitcode", "-out=plan"); plan.Code != 0 {
+			t.Fatalf("after --to %s: %s\n%s", to, plan, w.Read("main.tf"))
+		}
+		w.Run("tofu", "apply", "plan")
+	}
+	migrate("azurerm@4")
+	onAzurerm := w.Read("main.tf")
+
+	w.Run("slipway", "provider", "install")
+	migrate("slipway")
+	migrate("azurerm@4")
+	if back := w.Read("main.tf"); back != onAzurerm {
+		t.Errorf("the way back gives:\n%s\nwant:\n%s", back, onAzurerm)
+	}
+}
+
+func TestOldNamesUnderANewProviderBecomeValid(t *testing.T) {
+	w := testenv.New(t)
+	w.Write("main.tf", `terraform {
+  required_providers {
+    azurerm = { source = "hashicorp/azurerm", version = "~> 4.0" }
+  }
+}
+
+resource "azurerm_kubernetes_cluster_node_pool" "work" {
+  name                  = "work"
+  kubernetes_cluster_id = "/subscriptions/s/resourceGroups/g/providers/Microsoft.ContainerService/managedClusters/c"
+  vm_size               = "Standard_D4ds_v5"
+  enable_auto_scaling   = true
+  min_count             = 1
+  max_count             = 3
+}
+`)
+	w.Run("tofu", "init")
+	if checked := w.Try("slipway", "check"); checked.Code != 1 || !checked.Says("slipway migrate --to azurerm@4") {
+		t.Errorf("before the migration: %s", checked)
+	}
+	w.Run("slipway", "migrate", "--to", "azurerm@4", "--write")
+	w.Run("slipway", "check")
+	w.Run("tofu", "validate")
+}

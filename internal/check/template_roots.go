@@ -1,0 +1,48 @@
+package check
+
+import (
+	"regexp"
+	"sync"
+
+	"github.com/slipway-aks/slipway/internal/aks"
+	"github.com/slipway-aks/slipway/internal/template"
+	"github.com/slipway-aks/slipway/internal/terraform"
+)
+
+// aksMention matches AKS's resource type, or a registry module that is named after it.
+var aksMention = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)` + regexp.QuoteMeta(string(aks.Clusters)) + `|'(br|ts)[/:][^']*(managed-?cluster|aks|kubernetes)`)
+})
+
+func mentionsAKS(text []byte) bool { return aksMention().Match(text) }
+
+// findTemplates returns a path for each way to deploy AKS from a template at or below top.
+func findTemplates(top string) ([]string, error) {
+	var files []string
+	err := walkTemplates(terraform.Disk(), top, func(path string) error {
+		files = append(files, path)
+		return nil
+	})
+	return pathsOf(template.Find(files, mentionsAKS)), err
+}
+
+// splitFolder returns a path for each way to deploy AKS from a folder, such as
+// one for each environment's parameter file. Anything else stays as it is.
+func splitFolder(path string, in Input) []string {
+	listing, err := terraform.Disk().ReadDir(path)
+	if k, _ := kindOfFolder(path, listing); err != nil || k != armTemplate || in.Parameters != "" {
+		return []string{path}
+	}
+	if entries, err := template.Entries(path, nil, mentionsAKS); err == nil && len(entries) > 1 {
+		return pathsOf(entries)
+	}
+	return []string{path}
+}
+
+func pathsOf(entries []template.Entry) []string {
+	paths := make([]string, len(entries))
+	for i, entry := range entries {
+		paths[i] = entry.Path()
+	}
+	return paths
+}

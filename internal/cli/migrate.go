@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/slipway-aks/slipway/internal/migrate"
+	"github.com/slipway-aks/slipway/internal/report"
+)
+
+func init() { commands = append(commands, newMigrateCommand) }
+
+// migrateFlags is what the command line says about a migration.
+type migrateFlags struct {
+	job          migrate.Job
+	input        inputFlags
+	date         dateFlag
+	write, force bool
+}
+
+func newMigrateCommand() *cobra.Command {
+	var f migrateFlags
+	cmd := &cobra.Command{
+		Use:   "migrate [PATH]",
+		Short: "Upgrade a provider or a module, and prove that no cluster changes",
+		Long: `Rewrite source for another provider or a later release of a module, and compare what AKS
+would hold before and after. It prints a diff, and changes no file without --write.
+
+PATH is a Terraform root module, or a Bicep file or folder. The default is the working directory.
+
+The exit code is 1 if something is left to do by hand, if a resource would be replaced or
+rotated, or if the migration is not proven and --force is not given.`,
+		Example: `  slipway migrate --to azurerm@4 --state state.json    show the upgrade as a diff
+  slipway migrate --to slipway --write                 switch to Slipway's provider
+  slipway migrate --module Azure/aks --to 11.5.0       upgrade the calls of a module
+  slipway migrate main.bicep --module managed-cluster --to latest`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.job.To, "to", "", "migrate to `TARGET`: azurerm@4, azurerm@5 or slipway or, with --module, a version or latest")
+	flags.StringVar(&f.job.Module, "module", "", "upgrade the calls of the module, or the one call, with this `NAME`")
+	flags.StringVar(&f.job.From, "from", "", "take this `VERSION` of azurerm or of the module as the one deployed")
+	flags.StringVar(&f.job.State, "state", "", "read the values that Azure chose from the Terraform state in `FILE`")
+	flags.BoolVar(&f.write, "write", false, "change the files, all or none")
+	flags.BoolVar(&f.force, "force", false, "with --write, accept a migration that is not proven")
+	f.input.register(flags)
+	flags.Var(&f.date, "as-of", "judge as on this day instead of today")
+	_ = cmd.MarkFlagRequired("to")
+	_ = cmd.RegisterFlagCompletionFunc("to", cobra.FixedCompletions(
+		[]string{"azurerm@4", "azurerm@5", "slipway", "latest"}, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func (f *migrateFlags) run(cmd *cobra.Command, args []string) (err error) {
+	if f.force && !f.write {
+		return errors.New("--force goes with --write")
+	}
+	if f.job.Date, err = f.date.orToday(); err != nil {
+		return err
+	}
+	if f.job.Input, err = f.input.value(); err != nil {
+		return err
+	}
+	f.job.Input.Path = append(args, ".")[0]
+	m, err := migrate.Plan(cmd.Context(), f.job)
+	if err != nil {
+		return err
+	}
+
+	var refusal error
+	if f.write {
+		if refusal = m.Write(f.force); refusal != nil && !errors.Is(refusal, migrate.ErrDestroys) && !errors.Is(refusal, migrate.ErrUnproven) {
+			return fmt.Errorf("nothing was written: %w", refusal)
+		}
+	} else {
+		diff, redacted := m.Diff()
+		if err := report.Diff(cmd.OutOrStdout(), diff); err != nil {
+			return err
+		}
+		if redacted {
+			cmd.PrintErrln("slipway: the diff leaves secrets out, so apply it with --write and not as a patch")
+		}
+	}
+	if err := report.Migration(cmd.OutOrStdout(), m, f.write && refusal == nil); err != nil {
+		return err
+	}
+	if refusal != nil {
+		cmd.PrintErrln("slipway: nothing was written:", refusal)
+	}
+	if len(m.Left) > 0 || m.Proof.Destroys() || len(m.Proof.Doubts) > 0 && !f.force {
+		return exitCode(exitFindings)
+	}
+	return nil
+}

@@ -1,0 +1,173 @@
+package migrate
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/go-version"
+
+	"github.com/slipway-aks/slipway/internal/azurerm"
+	"github.com/slipway-aks/slipway/internal/migrate/source"
+	"github.com/slipway-aks/slipway/internal/upgrade"
+)
+
+const (
+	azurermSource = "hashicorp/azurerm"
+	oldestMajor   = 3
+)
+
+// upgradeAzurerm takes the root's clusters and pools to a major version of
+// azurerm, from an earlier one or from Slipway's provider.
+func (m *Migration) upgradeAzurerm(r *root, to int, statedFrom string) error {
+	from, err := r.deployedAzurerm(to, statedFrom)
+	switch {
+	case err != nil:
+		return err
+	case from.Major > to:
+		return fmt.Errorf("this configuration is on azurerm %d already, and there is no way down to %d", from.Major, to)
+	case from.Major < oldestMajor:
+		return fmt.Errorf("this configuration is on azurerm %d: take it to %d first, with azurerm's upgrade guide", from.Major, oldestMajor)
+	}
+	m.azurermBefore = release(from)
+	if from.Major < to {
+		m.azurermAfter = strconv.Itoa(to)
+	}
+	for _, f := range r.own {
+		for _, resource := range azurerm.Resources() {
+			if err := m.upgradeResources(r, f, resource, from.Major, to); err != nil {
+				return err
+			}
+		}
+	}
+	if err := m.switchToAzurerm(r, to); err != nil {
+		return err
+	}
+	if from.Major < to {
+		m.sayOutOfScope(r, to)
+	}
+	return m.requireAzurerm(r, to)
+}
+
+func (m *Migration) upgradeResources(r *root, f *folder, resource *azurerm.Resource, from, to int) error {
+	var steps []step
+	for major := oldestMajor + 1; major <= to; major++ {
+		for _, change := range resource.Edits(major) {
+			steps = append(steps, step{change, majorVersion(major)})
+		}
+	}
+	blocks := func(module *source.Module) []*source.Block { return blocksOf(module, resource) }
+	if len(blocks(f.outline())) == 0 {
+		return nil
+	}
+	if err := m.redirect(f, steps, blocks); err != nil || resource.Data {
+		return err
+	}
+	return m.rewrite(steps, func() (sites []site) {
+		for _, b := range blocks(f.outline()) {
+			at := blockSite(b)
+			at.isResource, at.from, at.instances = true, majorVersion(from), r.instances(f, strings.Join(b.Labels, "."))
+			if providerOf(b) == slipwayName {
+				at.keptLive, at.from = true, majorVersion(oldestMajor)
+			}
+			sites = append(sites, at)
+		}
+		return sites
+	})
+}
+
+func blocksOf(module *source.Module, resource *azurerm.Resource) []*source.Block {
+	if resource.Data {
+		return module.Blocks("data", resource.Name)
+	}
+	return module.Blocks("resource", resource.Name)
+}
+
+func majorVersion(major int) *version.Version {
+	return version.Must(version.NewVersion(strconv.Itoa(major)))
+}
+
+func release(v azurerm.Version) string { return fmt.Sprintf("%d.%d.0", v.Major, v.Minor) }
+
+// deployedAzurerm returns the release that the configuration was last applied
+// with. Old names outweigh the lock file, which may have been raised before them.
+func (r *root) deployedAzurerm(to int, stated string) (azurerm.Version, error) {
+	if stated != "" {
+		return azurerm.ParseVersion(stated)
+	}
+	required := r.Requirements[azurermSource]
+	var allowed []azurerm.Version
+	if locked, err := azurerm.ParseVersion(required.Locked); err == nil {
+		allowed = append(allowed, locked)
+	} else {
+		allowed = slices.DeleteFunc(append([]azurerm.Version{azurerm.LastOf(oldestMajor - 1)}, azurerm.Releases()...), func(v azurerm.Version) bool {
+			for _, constraint := range required.Constraints {
+				if !allows(constraint.Text, v) {
+					return true
+				}
+			}
+			return false
+		})
+	}
+	// Of several majors, the newest below the target is the likeliest, unless the names say otherwise.
+	major := to - 1
+	switch {
+	case r.hasNames(func(c upgrade.Change) upgrade.Path { return c.From }):
+		major = oldestMajor
+	case len(allowed) > 0:
+		if r.hasNames(func(c upgrade.Change) upgrade.Path { return c.To }) || r.usesSlipway() {
+			major = max(major, oldestMajor+1)
+		}
+		major = min(max(major, allowed[0].Major), allowed[len(allowed)-1].Major)
+	}
+	for _, v := range slices.Backward(allowed) {
+		if v.Major == major {
+			return v, nil
+		}
+	}
+	return azurerm.LastOf(major), nil
+}
+
+// hasNames reports whether a resource of azurerm's has one side of a name that version 4 changed.
+func (r *root) hasNames(side func(upgrade.Change) upgrade.Path) bool {
+	for _, f := range r.own {
+		module := f.outline()
+		for _, resource := range []*azurerm.Resource{azurerm.Cluster, azurerm.Pool} {
+			for _, b := range blocksOf(module, resource) {
+				written := func(c upgrade.Change) bool {
+					return c.Kind == upgrade.Move && c.From != c.To && sameParent(c) && blockSite(b).has(side(c))
+				}
+				if providerOf(b) != slipwayName && slices.ContainsFunc(resource.Edits(oldestMajor+1), written) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// has reports whether an input is written out, with any value.
+func (at site) has(input upgrade.Path) bool {
+	path := input.Steps()
+	objects, _ := reach(at.inputs, path[:len(path)-1])
+	return slices.ContainsFunc(objects, func(o *source.Object) bool { return o.Entry(path[len(path)-1]) != nil })
+}
+
+func (m *Migration) sayOutOfScope(r *root, to int) {
+	others := map[string]bool{}
+	for _, f := range r.own {
+		m.leaveJSON(f)
+		for _, resource := range f.Resources {
+			if a := resource.Address; strings.HasPrefix(a.Type, "azurerm_") && azurerm.Lookup(a.Type, a.Data) == nil {
+				others[strings.TrimSuffix(a.Resource(), "."+a.Name)] = true
+			}
+		}
+	}
+	scope := "Only AKS resources are migrated. The provider block and other azurerm resources are out of scope"
+	if len(others) > 0 {
+		scope += ", and here those are " + strings.Join(slices.Sorted(maps.Keys(others)), ", ")
+	}
+	m.say("%s. Read azurerm's %d.0 upgrade guide for them, and then run `init -upgrade`.", scope, to)
+}

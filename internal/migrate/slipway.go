@@ -1,0 +1,164 @@
+package migrate
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/internal/azurerm"
+	"github.com/slipway-aks/slipway/internal/migrate/source"
+	"github.com/slipway-aks/slipway/internal/terraform"
+)
+
+// The local names of the two providers.
+const (
+	azurermName = "azurerm"
+	slipwayName = "slipway"
+)
+
+const (
+	slipwaySource = "slipway.internal/slipway/slipway"
+	overrideFile  = "slipway_override.tf"
+)
+
+// switchToSlipway hands every cluster and pool to Slipway's provider.
+func (m *Migration) switchToSlipway(r *root) error {
+	// A module needs to know of the provider if it, or one below it, has a cluster or pool.
+	leadsToAKS := map[string]bool{"": len(aksResources(r.Root)) > 0}
+	for _, call := range slices.Backward(r.Calls) {
+		if leadsToAKS[call.Address] || len(aksResources(call.Module)) > 0 {
+			leadsToAKS[call.Address], leadsToAKS[caller(call)] = true, true
+		}
+	}
+	for _, call := range r.foreign {
+		if leadsToAKS[call.Address] {
+			if err := m.override(call); err != nil {
+				return err
+			}
+		}
+	}
+	for _, f := range r.own {
+		if len(f.files) > 0 && slices.ContainsFunc(f.addresses, func(address string) bool { return leadsToAKS[address] }) {
+			switchFolder(f, leadsToAKS)
+		}
+		m.leaveJSON(f)
+	}
+	if err := m.commit(); err != nil {
+		return err
+	}
+	if len(m.Files()) > 0 {
+		m.say("Run `slipway provider install` and `init`. The next apply changes no cluster, and records the provider in the state.")
+	}
+	return nil
+}
+
+func switchFolder(f *folder, leadsToAKS map[string]bool) {
+	module := f.outline()
+	home := f.files[0]
+	for _, b := range slices.Concat(blocksOf(module, azurerm.Cluster), blocksOf(module, azurerm.Pool)) {
+		home = b.File
+		if entry := b.Body.Entry("provider"); entry != nil {
+			entry.Rewrite(source.Draft{Path: []string{"provider"}, Source: counterpart(entry.Source(), azurermName, slipwayName)})
+		} else if !b.Body.Overrides {
+			b.Body.Prepend(source.Draft{Path: []string{"provider"}, Source: slipwayName})
+		}
+	}
+	for _, b := range module.Blocks("provider", azurermName) {
+		if !slices.ContainsFunc(module.Blocks("provider", slipwayName), sameAlias(b)) {
+			b.Follow(b.Copy(slipwayName, "version"))
+		}
+	}
+	for _, b := range module.Blocks("module") {
+		if providers := b.Body.Nested("providers"); providers != nil && leadsToAKS[strings.TrimPrefix(f.addresses[0]+".module."+b.Labels[0], ".")] {
+			passAlong(providers)
+		}
+	}
+	if requirement(module, slipwayName) == nil {
+		var aliases []string
+		if required := requirement(module, azurermName); required != nil && required.Value.Object.Entry("configuration_aliases") != nil {
+			for _, alias := range required.Value.Object.Entry("configuration_aliases").Value.Items {
+				aliases = append(aliases, counterpart(alias.Text(), azurermName, slipwayName))
+			}
+		}
+		require(module, home, slipwayName, slipwayRequirement(aliases))
+	}
+}
+
+// passAlong gives a call's providers map Slipway's counterpart of each azurerm entry.
+func passAlong(providers *source.Object) {
+	for _, entry := range providers.Entries {
+		key := counterpart(entry.Key, azurermName, slipwayName)
+		if providers.Entry(key) == nil {
+			providers.Add(source.Draft{Path: []string{key}, Bare: true, Source: counterpart(entry.Source(), azurermName, slipwayName)})
+		}
+	}
+}
+
+func slipwayRequirement(aliases []string) string {
+	if len(aliases) == 0 {
+		return fmt.Sprintf("{\n  source = %q\n}", slipwaySource)
+	}
+	return fmt.Sprintf("{\n  source                = %q\n  configuration_aliases = [%s]\n}", slipwaySource, strings.Join(aliases, ", "))
+}
+
+// override switches a module that is not the user's, with a file beside its own.
+func (m *Migration) override(call *terraform.Call) error {
+	for _, dir := range m.job.Input.ModuleDirs {
+		if relative, err := filepath.Rel(dir, call.Module.Dir); err == nil && filepath.IsLocal(relative) {
+			at := call.Block.DefRange()
+			m.Left = append(m.Left, m.noteAt(arm.Origin{File: at.Filename, Line: at.Start.Line},
+				call.Address+" is not installed: run `init`, and then this command again"))
+			return nil
+		}
+	}
+	f, err := m.files.Create(filepath.Join(call.Module.Dir, overrideFile))
+	if err != nil {
+		return err
+	}
+	var aliases []string
+	var resources strings.Builder
+	for _, resource := range aksResources(call.Module) {
+		provider := slipwayName
+		if attribute := resource.Block.Body.Attributes["provider"]; attribute != nil {
+			if reference, _ := hcl.AbsTraversalForExpr(attribute.Expr); len(reference) == 2 {
+				alias, _ := reference[1].(hcl.TraverseAttr)
+				provider += "." + alias.Name
+				aliases = append(aliases, provider)
+			}
+		}
+		fmt.Fprintf(&resources, "\nresource %q %q {\n  provider = %s\n}\n", resource.Address.Type, resource.Address.Name, provider)
+	}
+	slices.Sort(aliases)
+	f.At(0, len(f.Text())).Replace("# Written by `slipway migrate --to slipway`.\n\n" +
+		terraformBlock(slipwayName, slipwayRequirement(slices.Compact(aliases))) + resources.String())
+	m.say("%s is switched by %s in its folder. `init -upgrade` and a fresh checkout lose that file, and the cluster then "+
+		"goes back to azurerm without a word: run this command after each `init`, or vendor the module.", call.Address, overrideFile)
+	return m.commit()
+}
+
+// counterpart turns a reference to one provider, such as azurerm.hub, into one to the other.
+func counterpart(reference, from, to string) string {
+	if name, alias, _ := strings.Cut(reference, "."); name == from {
+		return strings.TrimSuffix(to+"."+alias, ".")
+	}
+	return reference
+}
+
+// providerOf returns the local name of a resource's provider.
+func providerOf(b *source.Block) string {
+	if entry := b.Body.Entry("provider"); entry != nil {
+		name, _, _ := strings.Cut(entry.Source(), ".")
+		return name
+	}
+	return azurermName
+}
+
+func sameAlias(b *source.Block) func(*source.Block) bool {
+	return func(other *source.Block) bool {
+		return other.Body.Constant("alias").Equal(b.Body.Constant("alias"))
+	}
+}

@@ -1,0 +1,101 @@
+package migrate
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/slipway-aks/slipway/internal/azurerm"
+	"github.com/slipway-aks/slipway/internal/migrate/source"
+)
+
+// ownSettings are the provider arguments that azurerm does not have.
+var ownSettings = []string{"ignore_rules", "allow_cluster_replacement", "allow_disruptive_changes"}
+
+func (r *root) usesSlipway() bool {
+	_, required := r.Requirements[slipwaySource]
+	return required
+}
+
+// switchToAzurerm undoes switchToSlipway.
+func (m *Migration) switchToAzurerm(r *root, major int) error {
+	if !r.usesSlipway() {
+		return nil
+	}
+	for _, call := range r.foreign {
+		if call.Module == nil {
+			continue
+		}
+		switch f, err := m.files.Open(filepath.Join(call.Module.Dir, overrideFile)); {
+		case err == nil:
+			f.Delete()
+		case !errors.Is(err, fs.ErrNotExist):
+			return err
+		}
+		if err := m.commit(); err != nil {
+			return err
+		}
+	}
+	for i, f := range r.own {
+		m.leaveJSON(f)
+		switchFolderBack(f.outline(), i == 0, major)
+	}
+	m.say("Keep Slipway's provider installed until the next apply, which records azurerm in the state.")
+	return m.commit()
+}
+
+func switchFolderBack(module *source.Module, isRoot bool, major int) {
+	for _, resource := range azurerm.Resources() {
+		for _, b := range blocksOf(module, resource) {
+			if entry := b.Body.Entry("provider"); providerOf(b) != slipwayName {
+				continue
+			} else if entry.Source() == slipwayName {
+				entry.Remove()
+			} else {
+				entry.Rewrite(source.Draft{Path: []string{"provider"}, Source: counterpart(entry.Source(), slipwayName, azurermName)})
+			}
+		}
+	}
+	for _, b := range module.Blocks("module") {
+		for _, entry := range entriesOf(b.Body.Nested("providers")) {
+			key := counterpart(entry.Key, slipwayName, azurermName)
+			if key != entry.Key && entry.Owner.Entry(key) != nil {
+				entry.Remove()
+			} else if key != entry.Key {
+				entry.Rewrite(source.Draft{Path: []string{key}, Bare: true, Source: counterpart(entry.Source(), slipwayName, azurermName)})
+			}
+		}
+	}
+	ours, theirs := module.Blocks("provider", slipwayName), module.Blocks("provider", azurermName)
+	for _, b := range ours {
+		switch copied := b.Copy(azurermName, ownSettings...); {
+		case slices.ContainsFunc(theirs, sameAlias(b)):
+			b.Remove()
+		case b.Body.Entry("features") == nil:
+			b.Replace(strings.TrimRight(strings.TrimSuffix(copied, "}"), " \t\r\n") + "\n  features {}\n}")
+		default:
+			b.Replace(copied)
+		}
+	}
+	switch entry := requirement(module, slipwayName); {
+	case entry == nil:
+	case requirement(module, azurermName) != nil:
+		entry.Remove()
+	default:
+		value := fmt.Sprintf("{\n  source  = %q\n  version = %s\n}", azurermSource, constraintFor(major))
+		entry.Rewrite(source.Draft{Path: []string{azurermName}, Source: value})
+		if isRoot && len(ours)+len(theirs) == 0 {
+			entry.File.Append("provider \"azurerm\" {\n  features {}\n}\n")
+		}
+	}
+}
+
+func entriesOf(o *source.Object) []*source.Entry {
+	if o == nil {
+		return nil
+	}
+	return o.Entries
+}
