@@ -61,7 +61,11 @@ func (s *side) tryOptionalInputs() error {
 	// Each trial starts afresh, so the planner of a whole run would mix them up.
 	trials, err := terraform.TryOptionalInputs(s.config, s.options(nil))
 	for _, trial := range trials {
-		trial.Message = fmt.Sprintf("With var.%s %s: %s", trial.Input, trial.Given, trial.Message)
+		input := "var." + trial.Input
+		if trial.Input == "" {
+			input = "every optional input"
+		}
+		trial.Message = fmt.Sprintf("With %s %s: %s", input, trial.Given, trial.Message)
 		s.report(trial.Address, trial.Finding.Finding)
 	}
 	return err

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -13,19 +12,16 @@ import (
 	"github.com/slipway-aks/slipway/internal/aks"
 	"github.com/slipway-aks/slipway/internal/check"
 	"github.com/slipway-aks/slipway/internal/report"
-	"github.com/slipway-aks/slipway/internal/terraform"
 	"github.com/slipway-aks/slipway/internal/textfile"
 )
 
-func init() { commands = append(commands, newCheckCommand) }
-
 // checkFlags is what the command line says about a check.
 type checkFlags struct {
-	job        check.Job
-	moduleDirs []string
-	date       dateFlag
-	format     choiceFlag[report.Format]
-	failOn     choiceFlag[check.Threshold]
+	job    check.Job
+	input  inputFlags
+	date   dateFlag
+	format choiceFlag[report.Format]
+	failOn choiceFlag[check.Threshold]
 }
 
 func newCheckCommand() *cobra.Command {
@@ -49,19 +45,13 @@ The exit code is 1 for a finding at or above --fail-on, and 2 for input that can
   slipway check main.bicep --before cluster.json  a template, against the output of az aks show`,
 		RunE: f.run,
 	}
-	flags, in := cmd.Flags(), &f.job.Input
+	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&f.job.Before.Path, "before", "", "take `PATH` as what is deployed")
 	flags.StringVar(&f.job.Base, "base", "", "take the same path at `GIT_REF` as what is deployed")
 	flags.StringVar(&f.job.State, "state", "", "take the Terraform state in `FILE` as what is deployed")
-	flags.StringArrayVar(&in.VarFiles, "var-file", nil, "read Terraform variables from `FILE`")
-	flags.StringArrayVar(&in.Vars, "var", nil, "set a Terraform variable or a template's parameter, as `NAME=VALUE`")
-	flags.StringArrayVar(&f.moduleDirs, "module-dir", nil, "read a remote module from a folder, as `NAME@VERSION=DIR`")
-	flags.StringVar(&in.Azurerm, "azurerm", "", "judge by this `VERSION` of azurerm, whatever the lock file says")
-	flags.StringVar(&in.Parameters, "parameters", "", "read a template's parameters from `FILE`")
-	flags.StringVar(&in.Target.Subscription, "subscription", "", "take a template as deployed in the subscription with this `ID`")
-	flags.StringVar(&in.Target.ResourceGroup, "resource-group", "", "take a template as deployed to the resource group `NAME`")
-	flags.StringVar(&in.Target.Location, "location", "", "take `REGION` as that resource group's, or as the deployment's")
+	f.input.register(flags)
+	flags.StringVar(&f.input.Azurerm, "azurerm", "", "judge by this `VERSION` of azurerm, whatever the lock file says")
 	flags.BoolVar(&f.job.OptionalInputs, "optional-inputs", false, "try a Terraform module with each optional input left out, null and unknown")
 	flags.StringVar(&f.job.Waivers, "waivers", "", "read waivers from `FILE` instead of .slipway.hcl")
 	flags.Var(&f.date, "as-of", "judge as on this day instead of today")
@@ -100,14 +90,8 @@ func (f *checkFlags) common(cmd *cobra.Command, paths []string) (job check.Job, 
 	if job.Date, err = f.date.orToday(); err != nil {
 		return job, err
 	}
-	job.Input.Environ = os.Environ()
-	job.Input.ModuleDirs = map[string]string{}
-	for _, text := range f.moduleDirs {
-		module, err := terraform.ParseModuleDir(text)
-		if err != nil {
-			return job, fmt.Errorf("--module-dir: %w", err)
-		}
-		job.Input.ModuleDirs[module.Name+"@"+module.Version] = module.Dir
+	if job.Input, err = f.input.value(); err != nil {
+		return job, err
 	}
 	if slices.Contains(paths, check.Stdin) || job.Before.Path == check.Stdin || job.State == check.Stdin {
 		text, err := textfile.ReadAll("standard input", cmd.InOrStdin())

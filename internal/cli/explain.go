@@ -12,8 +12,6 @@ import (
 	"github.com/slipway-aks/slipway/internal/report"
 )
 
-func init() { commands = append(commands, newExplainCommand) }
-
 func newExplainCommand() *cobra.Command {
 	topics := func() []string { return append(check.RuleIDs(), azurerm.ArgumentNames()...) }
 	return &cobra.Command{

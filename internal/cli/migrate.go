@@ -10,8 +10,6 @@ import (
 	"github.com/slipway-aks/slipway/internal/report"
 )
 
-func init() { commands = append(commands, newMigrateCommand) }
-
 // migrateFlags is what the command line says about a migration.
 type migrateFlags struct {
 	job          migrate.Job

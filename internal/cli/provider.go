@@ -12,8 +12,6 @@ import (
 	"github.com/slipway-aks/slipway/internal/provider"
 )
 
-func init() { commands = append(commands, newProviderCommand) }
-
 // ServeProvider serves the plugin protocol until Terraform is done, and returns an exit code.
 func ServeProvider(stderr io.Writer) int {
 	date, err := new(dateFlag).orToday()

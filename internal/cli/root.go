@@ -21,8 +21,6 @@ type exitCode int
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
 
-var commands []func() *cobra.Command
-
 // Run runs the command that args name, and returns its exit code.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := newRootCommand()
@@ -58,9 +56,6 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see '%s --help')", err, cmd.CommandPath())
 	})
-	root.AddCommand(newVersionCommand())
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+	root.AddCommand(newCheckCommand(), newExplainCommand(), newMigrateCommand(), newProviderCommand(), newSandboxCommand(), newVersionCommand())
 	return root
 }

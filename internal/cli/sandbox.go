@@ -14,8 +14,6 @@ import (
 	"github.com/slipway-aks/slipway/internal/sandbox"
 )
 
-func init() { commands = append(commands, newSandboxCommand) }
-
 // defaultSandboxData lies beside the local Terraform state that describes it.
 var defaultSandboxData = filepath.Join(".slipway", "sandbox.db")
 

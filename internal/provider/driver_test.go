@@ -417,7 +417,9 @@ func pack(v cty.Value) *tfprotov5.DynamicValue {
 	return &tfprotov5.DynamicValue{MsgPack: must(msgpack.Marshal(v, v.Type()))}
 }
 
-func unpack(v *tfprotov5.DynamicValue, t cty.Type) cty.Value { return must(msgpack.Unmarshal(v.MsgPack, t)) }
+func unpack(v *tfprotov5.DynamicValue, t cty.Type) cty.Value {
+	return must(msgpack.Unmarshal(v.MsgPack, t))
+}
 
 func must[V any](value V, err error) V {
 	if err != nil {

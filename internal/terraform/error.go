@@ -47,3 +47,7 @@ func namedOrigin(at hcl.Range, name string) arm.Origin {
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+func rangeOf(origin arm.Origin) hcl.Range {
+	return hcl.Range{Filename: origin.File, Start: hcl.Pos{Line: origin.Line, Column: origin.Column}}
+}

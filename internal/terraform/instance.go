@@ -72,7 +72,6 @@ type Instance struct {
 	// Imported means that an import block adopts it. It exists, but has no Prior
 	// unless it is Exact, and its Action is None.
 	Imported bool
-	ImportID string // if known
 
 	CreateBeforeDestroy bool
 	// InheritedFrom is the resource whose create_before_destroy spread to this
@@ -84,8 +83,7 @@ type Instance struct {
 	// leads to it, which is the same for a resource of the root.
 	Origin, Call arm.Origin
 
-	places       map[string]arm.Origin
-	dependencies func() []string
+	places map[string]arm.Origin
 }
 
 // Dependent is a resource block that depends on another.
@@ -108,15 +106,6 @@ func (i *Instance) Place(path string) arm.Origin {
 		}
 	}
 	return i.Origin
-}
-
-// Dependencies returns the resources that the instance depends on, directly or
-// not, as [Address.Resource] writes them. Each call walks the graph.
-func (i *Instance) Dependencies() []string {
-	if i.dependencies == nil {
-		return nil
-	}
-	return i.dependencies()
 }
 
 // Provider is one configuration of a provider.

@@ -15,6 +15,25 @@ type Result struct {
 	Outputs   map[string]cty.Value // of the root
 	// Secrets holds the sensitive inputs, for arm.Redactor.
 	Secrets []arm.Value
+
+	skipped []string  // the blocks whose instances are not known
+	unread  []*Object // what is deployed of those
+}
+
+// State returns what is deployed once r has been applied.
+func (r *Result) State() *State {
+	state := &State{Objects: r.unread}
+	for _, address := range r.skipped {
+		state.Partial = append(state.Partial, withoutKeys(address))
+	}
+	for _, instance := range r.Instances {
+		if instance.Planned != cty.NilVal {
+			state.Objects = append(state.Objects, &Object{
+				Address: instance.Address, Provider: instance.Provider, Value: instance.Planned, Origin: instance.Origin, instance: instance,
+			})
+		}
+	}
+	return state
 }
 
 // Finding is a finding about a resource, module, variable, local or output.
@@ -34,25 +53,4 @@ type Unchecked struct {
 	Types  []string
 	Reason string
 	Origin arm.Origin
-}
-
-// State is what is deployed.
-type State struct {
-	Objects []*Object
-	// Partial lists resources and modules, without keys, whose instances are
-	// not known, so that their absence from Objects does not make them new.
-	Partial []string
-}
-
-// Object is a resource instance in a state.
-type Object struct {
-	Address             Address
-	Provider            *Provider // with Name and Source only
-	Value               cty.Value // objects and tuples, as JSON implies
-	Tainted             bool
-	CreateBeforeDestroy bool
-	Dependencies        []string
-	Origin              arm.Origin
-
-	instance *Instance // if it was evaluated from source
 }

@@ -50,12 +50,16 @@ func unmarkedToARM(v cty.Value, marks cty.ValueMarks) arm.Value {
 	}
 }
 
-// member converts a part of a collection, whose marks hold for its parts too.
+// member converts a part of a collection, whose marks hold for its parts
+// too, though a part's own place is the more exact.
 func member(item cty.Value, outer cty.ValueMarks) arm.Value {
-	if len(outer) == 0 {
-		return ToARM(item)
+	_, placed := Place(item.Marks())
+	for mark := range outer {
+		if _, isPlace := mark.(Written); !isPlace || !placed {
+			item = item.Mark(mark)
+		}
 	}
-	return ToARM(item.WithMarks(outer))
+	return ToARM(item)
 }
 
 func number(n *big.Float) arm.Value {

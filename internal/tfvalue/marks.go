@@ -55,13 +55,18 @@ func Annotate(converted arm.Value, marks cty.ValueMarks) arm.Value {
 
 // Origin returns the place among marks that the user is likeliest to own.
 func Origin(marks cty.ValueMarks) arm.Origin {
-	var best Written
+	best, _ := Place(marks)
+	return best.Origin
+}
+
+// Place returns the mark that [Origin] reads, if there is one.
+func Place(marks cty.ValueMarks) (best Written, ok bool) {
 	for mark := range marks {
-		if written, ok := mark.(Written); ok && (best.Origin.IsZero() || written.compare(best) < 0) {
-			best = written
+		if written, is := mark.(Written); is && (!ok || written.compare(best) < 0) {
+			best, ok = written, true
 		}
 	}
-	return best.Origin
+	return best, ok
 }
 
 func (w Written) compare(other Written) int {

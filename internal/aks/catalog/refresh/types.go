@@ -20,7 +20,7 @@ type definition struct {
 	Value      string
 	Body       *reference
 	ItemType   *reference
-	Additional *reference `json:"additionalProperties"`
+	Additional *reference      `json:"additionalProperties"`
 	Elements   json.RawMessage // a list in a union, but an object in other kinds
 	Properties map[string]struct {
 		Type  reference

@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/pflag"
+
+	"github.com/slipway-aks/slipway/internal/check"
+	"github.com/slipway-aks/slipway/internal/terraform"
+)
+
+// inputFlags is what check and migrate need to evaluate a configuration.
+type inputFlags struct {
+	check.Input
+	moduleDirs []string
+}
+
+func (f *inputFlags) register(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&f.VarFiles, "var-file", nil, "read Terraform variables from `FILE`")
+	flags.StringArrayVar(&f.Vars, "var", nil, "set a Terraform variable or a template's parameter, as `NAME=VALUE`")
+	flags.StringArrayVar(&f.moduleDirs, "module-dir", nil, "read a remote module from a folder, as `NAME@VERSION=DIR`")
+	flags.StringVar(&f.Parameters, "parameters", "", "read a template's parameters from `FILE`")
+	flags.StringVar(&f.Target.Subscription, "subscription", "", "take a template as deployed in the subscription with this `ID`")
+	flags.StringVar(&f.Target.ResourceGroup, "resource-group", "", "take a template as deployed to the resource group `NAME`")
+	flags.StringVar(&f.Target.Location, "location", "", "take `REGION` as that resource group's, or as the deployment's")
+}
+
+func (f *inputFlags) value() (check.Input, error) {
+	in := f.Input
+	in.Environ, in.ModuleDirs = os.Environ(), map[string]string{}
+	for _, text := range f.moduleDirs {
+		module, err := terraform.ParseModuleDir(text)
+		if err != nil {
+			return in, fmt.Errorf("--module-dir: %w", err)
+		}
+		in.ModuleDirs[module.Name+"@"+module.Version] = module.Dir
+	}
+	return in, nil
+}

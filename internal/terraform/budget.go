@@ -1,0 +1,79 @@
+package terraform
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// budget bounds the work of one evaluation. Once a limit is passed, every
+// expression fails at once, so that not even try carries on.
+type budget struct {
+	steps, instances int
+	exceeded         *Error
+}
+
+func (b *budget) exceed(at hcl.Range, format string, args ...any) *failure {
+	if b.exceeded == nil {
+		b.exceeded = errorAt(at, format, args...)
+	}
+	return &failure{rule: invalidExpression, at: at, message: b.exceeded.Message}
+}
+
+func (b *budget) spend(steps int, at hcl.Range) *failure {
+	if b.steps += steps; b.steps > maxSteps || b.exceeded != nil {
+		return b.exceed(at, "evaluating this root takes more than the limit of %d steps", maxSteps)
+	}
+	return nil
+}
+
+func (b *budget) addInstances(count int, at hcl.Range) *failure {
+	if b.instances += min(count, maxInstances+1); b.instances > maxInstances {
+		return b.exceed(at, "this takes the root past the limit of %d instances", maxInstances)
+	}
+	return nil
+}
+
+// weigh charges for the size of values. They share their parts, so one that is
+// cheap to build can be too large for anything to walk.
+func (b *budget) weigh(at hcl.Range, values ...cty.Value) *failure {
+	var w weight
+	for _, v := range values {
+		w.add(v, 0)
+	}
+	switch {
+	case w.elements > maxElements:
+		return b.exceed(at, "this value has more than the limit of %d elements", maxElements)
+	case w.bytes > maxStringBytes:
+		return b.exceed(at, "this value has more than the limit of %d MiB of text", maxStringBytes>>20)
+	case w.tooDeep:
+		return b.exceed(at, "this value nests deeper than the limit of %d levels", maxNesting)
+	case w.hugeNumber:
+		return b.exceed(at, "this number is past the limit of 2 to the power of %d", maxNumberBits)
+	}
+	const bytesPerStep = 64
+	return b.spend(w.elements+w.bytes/bytesPerStep, at)
+}
+
+type weight struct {
+	elements, bytes     int
+	tooDeep, hugeNumber bool
+}
+
+func (w *weight) add(v cty.Value, depth int) {
+	w.elements++
+	switch v = bare(v); {
+	case !v.IsKnown() || v.IsNull():
+	case v.Type() == cty.String:
+		w.bytes += len(v.AsString())
+	case v.Type() == cty.Number:
+		w.hugeNumber = w.hugeNumber || isHuge(v)
+	case depth > maxNesting:
+		w.tooDeep = true
+	case v.CanIterateElements():
+		for _, item := range v.Elements() {
+			if w.add(item, depth+1); w.elements > maxElements || w.tooDeep {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,101 @@
+package terraform
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/slipway-aks/slipway/internal/tfvalue"
+)
+
+// changedArguments returns the arguments that are sure to differ from what is deployed.
+func (i *Instance) changedArguments() (changed []string) {
+	now, then, fromSource := attributesOf(i.Config), attributesOf(i.Prior), i.Before != nil
+	if fromSource {
+		then = attributesOf(i.Before.Config)
+	}
+	names := slices.Collect(maps.Keys(now))
+	if fromSource {
+		names = slices.AppendSeq(names, maps.Keys(then))
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if name != "timeouts" && differs(then[name], now[name], fromSource) {
+			changed = append(changed, name)
+		}
+	}
+	return changed
+}
+
+// differs compares without a schema, so it overlooks what providers commonly
+// do: letter case, spaces and order. What only a state has may be computed, and
+// counts only if the old value is exact, as arguments from source are.
+func differs(was, now cty.Value, exact bool) bool {
+	switch {
+	case now != cty.NilVal && !now.IsKnown():
+		_, awaited := awaits(now)
+		return awaited || was != cty.NilVal && namesOther(was, now)
+	case was != cty.NilVal && !was.IsKnown():
+		return false
+	case isEmpty(now):
+		return exact && !isEmpty(was)
+	case isEmpty(was):
+		return exact || was != cty.NilVal && !bare(now).RawEquals(cty.False)
+	case isMapping(now.Type()) && isSequence(was.Type()): // one block, in JSON syntax
+		return differs(was, cty.TupleVal([]cty.Value{now}), exact)
+	case isMapping(now.Type()) && isMapping(was.Type()):
+		return objectsDiffer(attributesOf(was), attributesOf(now), exact)
+	case isSequence(now.Type()) && isSequence(was.Type()):
+		return listsDiffer(bare(was).AsValueSlice(), bare(now).AsValueSlice(), exact)
+	}
+	return folded(was) != folded(now)
+}
+
+func objectsDiffer(was, now map[string]cty.Value, exact bool) bool {
+	for name, v := range now {
+		if differs(was[name], v, exact) {
+			return true
+		}
+		delete(was, name)
+	}
+	return exact && slices.ContainsFunc(slices.Collect(maps.Values(was)), func(v cty.Value) bool { return !isEmpty(v) })
+}
+
+func listsDiffer(was, now []cty.Value, exact bool) bool {
+	if len(was) != len(now) {
+		return true
+	}
+	for i, item := range now {
+		same := func(old cty.Value) bool { return !differs(old, item, exact) }
+		if !same(was[i]) && !slices.ContainsFunc(was, same) {
+			return true
+		}
+	}
+	return false
+}
+
+// namesOther reports whether two unknowns are the IDs of different resources.
+func namesOther(was, now cty.Value) bool {
+	from, fromNames := tfvalue.Target(was.Marks())
+	to, toNames := tfvalue.Target(now.Marks())
+	return fromNames && toNames && !from.Equal(to)
+}
+
+func isEmpty(v cty.Value) bool {
+	if v == cty.NilVal || v.IsNull() {
+		return true
+	}
+	v = bare(v)
+	return v.IsKnown() && (v.RawEquals(cty.StringVal("")) || v.CanIterateElements() && v.LengthInt() == 0)
+}
+
+func folded(v cty.Value) string {
+	text, err := convert.Convert(bare(v), cty.String)
+	if err != nil {
+		return v.Type().FriendlyName()
+	}
+	return strings.ToLower(strings.Join(strings.Fields(text.AsString()), ""))
+}

@@ -1,0 +1,214 @@
+package terraform
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/slipway-aks/slipway/internal/tfvalue"
+)
+
+// Options are the inputs of an evaluation.
+type Options struct {
+	Planner Planner // may be nil
+	Before  *State  // nil if everything is new
+
+	// Deployed evaluates the configuration as a before: whatever would be known
+	// only after apply is unknown to us instead. Follow with [Result.State].
+	Deployed bool
+
+	// Variables come from these, the later winning: TF_VAR_ entries of Environ,
+	// the root's own tfvars files, Inputs in order, and Values.
+	Environ []string
+	Inputs  []Input
+	Values  map[string]cty.Value
+
+	Now time.Time // for plantimestamp
+
+	// Successor may say what to do about an input that a module does not have,
+	// such as "vnet_subnet_id" or "node_pools.*.enable_auto_scaling". The text
+	// becomes the finding's fix, unless it is empty.
+	Successor func(call *Call, input string) string
+}
+
+// evaluation is one walk of a configuration.
+type evaluation struct {
+	Options
+	budget
+	config *Config
+	result Result
+
+	inputs        map[string]cty.Value // of the root's variables
+	priors        priors
+	imports       []Address
+	reported      map[reportKey]bool
+	templateDepth int
+}
+
+// reportKey makes a fault that every instance of a block has count once.
+type reportKey struct {
+	address, message string
+	at               hcl.Range
+}
+
+// moduleInstance is one instance of a frame.
+type moduleInstance struct {
+	*frame
+	path   string // its address, with keys
+	caller scope  // of its arguments
+
+	values    map[string]cty.Value // by the name of their node
+	resources map[string][]*Instance
+	calls     map[string]*expansion
+}
+
+// Evaluate plans a configuration. What Terraform would refuse is among the
+// result's findings. An error means unreadable input or a limit passed.
+func Evaluate(config *Config, options Options) (*Result, error) {
+	e := &evaluation{Options: options, config: config, reported: map[reportKey]bool{}}
+	if err := e.readInputs(); err != nil {
+		return nil, err
+	}
+	calls := map[*Call][]*Call{}
+	for _, call := range config.Calls {
+		calls[call.parent] = append(calls[call.parent], call)
+	}
+	root := e.newFrame(config.Root, nil, nil, calls)
+	root.instantiate("", scope{})
+	e.link(root)
+	e.priors, e.imports = newPriors(options.Before, root), importTargets(config.Root)
+
+	ordered := e.order(root)
+	spreadCreateBeforeDestroy(ordered)
+	for _, n := range ordered {
+		if e.visit(n); e.exceeded != nil {
+			return nil, e.exceeded
+		}
+	}
+	e.planOrphans(root)
+	e.result.Outputs = root.instances[0].outputValues()
+	return &e.result, nil
+}
+
+func (e *evaluation) visit(n *node) {
+	if n.evaluate != nil {
+		for _, m := range n.frame.instances {
+			n.evaluate(m)
+		}
+	}
+	if strings.HasPrefix(n.name, "output.") {
+		n.frame.outputsDone++
+	}
+	if n.resource == nil {
+		for _, needed := range n.needs {
+			n.changed = cmp.Or(n.changed, needed.changed)
+		}
+	}
+}
+
+func (f *frame) instantiate(path string, caller scope) *moduleInstance {
+	m := &moduleInstance{
+		frame: f, path: path, caller: caller,
+		values: map[string]cty.Value{}, resources: map[string][]*Instance{}, calls: map[string]*expansion{},
+	}
+	f.instances = append(f.instances, m)
+	return m
+}
+
+func (e *evaluation) in(m *moduleInstance) scope { return scope{evaluation: e, module: m} }
+
+// report adds a failure, if there is one, to the findings.
+func (e *evaluation) report(address string, f *failure) {
+	if f == nil {
+		return
+	}
+	if key := (reportKey{withoutKeys(address), f.message, f.at}); !e.reported[key] {
+		e.reported[key] = true
+		finding := f.finding(address)
+		finding.OnlyIfNew = f.rule == unknownInstances
+		e.result.Findings = append(e.result.Findings, finding)
+	}
+}
+
+// recover reports a failure, and gives an unknown in place of its value.
+func (e *evaluation) recover(address string, v cty.Value, failed *failure) cty.Value {
+	if failed != nil {
+		e.report(address, failed)
+		return afterFailure
+	}
+	return v
+}
+
+// setValue evaluates a local or an output.
+func (e *evaluation) setValue(n *node, m *moduleInstance) {
+	m.values[n.name] = cty.NullVal(anything)
+	if expr := argument(n.block, "value"); expr != nil {
+		v, failed := e.in(m).value(expr)
+		m.values[n.name] = named(e.recover(within(m.path, n.name), v, failed), n.name)
+	}
+}
+
+func (e *evaluation) setOutput(n *node, m *moduleInstance) {
+	e.in(m).checkConditions(within(m.path, n.name), nestedBlocks(n.block, "precondition"), failedPrecondition)
+	e.setValue(n, m)
+	if constantBool(argument(n.block, "sensitive"), false) {
+		m.values[n.name] = m.values[n.name].Mark(tfvalue.Sensitive{})
+	}
+}
+
+func (m *moduleInstance) outputValues() map[string]cty.Value {
+	outputs := make(map[string]cty.Value, len(m.outputs))
+	for _, n := range m.outputs {
+		outputs[strings.TrimPrefix(n.name, "output.")] = m.valueOf(n.name)
+	}
+	return outputs
+}
+
+// valueOf returns the value of a node. One has none only if a fault is reported already.
+func (m *moduleInstance) valueOf(name string) cty.Value {
+	if v, ok := m.values[name]; ok {
+		return v
+	}
+	return afterFailure
+}
+
+func (s scope) reference(reference hcl.Traversal) (cty.Value, *failure) {
+	root := reference.RootName()
+	if v, ok := s.lookup(root); ok {
+		return traverse(v, reference[1:])
+	}
+	name, rest := declaredName(reference)
+	switch {
+	case s.module == nil, root == "count", root == "each":
+		return cty.NilVal, fail(reference.SourceRange(), "Invalid reference", root+" cannot be referred to here")
+	case name == "path.module":
+		dir, _ := filepath.Rel(absolute(s.config.Root.Dir), absolute(s.module.Dir))
+		return cty.StringVal(filepath.ToSlash(cmp.Or(dir, s.module.Dir))), nil
+	case name == "path.root":
+		return cty.StringVal("."), nil
+	case name == "path.cwd":
+		return cty.StringVal(filepath.ToSlash(absolute(s.config.Root.Dir))), nil
+	case name == "terraform.workspace", name == "tofu.workspace":
+		return cty.StringVal(s.workspace()), nil
+	case root == "module" && s.module.calls[name] != nil:
+		v, failed := traverse(s.module.calls[name].value(), rest)
+		if failed != nil && len(rest) == 1 && stepName(rest, 0) != "" {
+			return afterFailure, nil // the graph has reported the missing output
+		}
+		return v, failed
+	}
+	return traverse(s.module.valueOf(name), rest)
+}
+
+func (e *evaluation) workspace() string {
+	for _, entry := range e.Environ {
+		if name, ok := strings.CutPrefix(entry, "TF_WORKSPACE="); ok && name != "" {
+			return name
+		}
+	}
+	return cmp.Or(e.config.workspace, "default")
+}

@@ -1,0 +1,313 @@
+package terraform
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+)
+
+// frame is a module at one place in the tree, with all its instances.
+type frame struct {
+	*Module       // nil if it is not installed
+	call    *Call // nil for the root
+	parent  *frame
+	depth   int // as in tfvalue.Written
+
+	nodes    map[string]*node // by how the module refers to each, such as var.name
+	declared []*node
+	children map[string]*frame
+	outputs  []*node
+	// Everything in the module comes after start, which finds its instances, and before end.
+	start, end *node
+
+	instances   []*moduleInstance
+	outputsDone int
+}
+
+func (f *frame) address() string {
+	if f.call == nil {
+		return ""
+	}
+	return f.call.Address
+}
+
+// node is one declaration, for all instances of its module.
+type node struct {
+	frame    *frame
+	name     string
+	at       hcl.Range
+	block    *hclsyntax.Block
+	resource *Resource             // nil for anything else
+	evaluate func(*moduleInstance) // called for each instance of the frame
+
+	needs    []*node
+	waitsFor []*node // through depends_on
+
+	createBeforeDestroy bool
+	inheritedFrom       *node
+
+	changed  string // an instance that changes: one of its own or, for other than a resource, of what it needs
+	provider *Provider
+}
+
+func (n *node) address() string { return within(n.frame.address(), n.name) }
+
+func (f *frame) declare(n *node) *node {
+	n.frame = f
+	if f.start != nil {
+		n.needs = append(n.needs, f.start)
+	}
+	f.nodes[n.name], f.declared = n, append(f.declared, n)
+	return n
+}
+
+// newFrame declares the nodes of a module and of those below it.
+func (e *evaluation) newFrame(module *Module, call *Call, parent *frame, calls map[*Call][]*Call) *frame {
+	f := &frame{Module: module, call: call, parent: parent, depth: 1, nodes: map[string]*node{}, children: map[string]*frame{}}
+	if parent != nil {
+		f.depth = parent.depth + 1
+		f.start = parent.declare(&node{name: "module." + call.Name, at: call.Block.DefRange(), block: call.Block})
+		f.start.evaluate = func(m *moduleInstance) { e.expandModule(f, m) }
+	}
+	if module != nil {
+		e.declareAll(f)
+		for _, child := range calls[call] {
+			f.children[child.Name] = e.newFrame(child.Module, child, f, calls)
+		}
+	}
+	if parent != nil {
+		f.end = parent.declare(&node{name: f.start.name + " (end)", at: f.start.at, needs: append(slices.Clone(f.declared), f.start)})
+	}
+	return f
+}
+
+func (e *evaluation) declareAll(f *frame) {
+	declare := func(name string, block *hclsyntax.Block, evaluate func(*node, *moduleInstance)) *node {
+		n := f.declare(&node{name: name, at: block.DefRange(), block: block})
+		n.evaluate = func(m *moduleInstance) { evaluate(n, m) }
+		return n
+	}
+	for _, variable := range f.Variables {
+		declare("var."+variable.Name, variable.Block, func(_ *node, m *moduleInstance) { e.setVariable(variable, m) })
+		// A validation may refer to what refers to its variable.
+		declare("var."+variable.Name+" (validation)", variable.Block, func(_ *node, m *moduleInstance) { e.validate(variable, m) })
+	}
+	for _, local := range f.locals {
+		block := &hclsyntax.Block{TypeRange: local.NameRange, Body: &hclsyntax.Body{Attributes: hclsyntax.Attributes{"value": local}}}
+		declare("local."+local.Name, block, e.setValue)
+	}
+	for _, block := range f.blocks["provider"] {
+		declare("provider."+providerKey(block), block, e.configureProvider)
+	}
+	for _, block := range f.blocks["ephemeral"] {
+		declare("ephemeral."+strings.Join(block.Labels, "."), block, func(n *node, m *moduleInstance) {
+			m.values[n.name] = unsupplied(n.address() + " is opened only while Terraform runs")
+		})
+	}
+	for _, resource := range f.Resources {
+		declare(resource.Address.local(), resource.Block, e.planResource).resource = resource
+	}
+	for _, block := range f.blocks["output"] {
+		f.outputs = append(f.outputs, declare("output."+block.Labels[0], block, e.setOutput))
+	}
+}
+
+// link finds what each node of a frame, and of those below it, needs.
+func (e *evaluation) link(f *frame) {
+	for _, n := range f.declared {
+		l := linker{e, n, f}
+		name, isVariable := strings.CutPrefix(n.name, "var.")
+		switch {
+		case n.block == nil:
+		case strings.HasSuffix(n.name, " (validation)"):
+			n.needs = append(n.needs, f.nodes["var."+n.block.Labels[0]])
+			for validation := range nestedBlocks(n.block, "validation") {
+				l.body(validation.Body, nil)
+			}
+		case isVariable && f.call != nil:
+			linker{e, n, f.parent}.expression(argument(f.call.Block, name), nil)
+		case isVariable:
+		case n.block.Type == "module":
+			l.expression(argument(n.block, "count"), nil)
+			l.expression(argument(n.block, "for_each"), nil)
+			l.dependsOn()
+		default:
+			l.body(n.block.Body, nil)
+			l.dependsOn()
+		}
+		if n.resource != nil {
+			if provider := f.providerNode(providerKeyFor(n.resource)); provider != nil {
+				n.needs = append(n.needs, provider)
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.children)) {
+		e.link(f.children[name])
+	}
+}
+
+// linker adds to a node what expressions in some frame refer to.
+type linker struct {
+	*evaluation
+	node *node
+	in   *frame
+}
+
+// notEvaluated are the arguments that hold no values.
+var notEvaluated = []string{"provider", "depends_on", "ignore_changes", "iterator"}
+
+func (l linker) body(body *hclsyntax.Body, iterators []string) {
+	for _, attribute := range attributesInOrder(body) {
+		isMeta := slices.Contains(notEvaluated, attribute.Name) && (attribute.Name != "provider" || body == l.node.block.Body)
+		if !isMeta {
+			l.expression(attribute.Expr, iterators)
+		}
+	}
+	for _, block := range body.Blocks {
+		switch block.Type {
+		case "provisioner", "connection", "postcondition":
+		case "dynamic":
+			l.body(block.Body, append(slices.Clip(iterators), iteratorOf(block)))
+		default:
+			l.body(block.Body, iterators)
+		}
+	}
+}
+
+func (l linker) expression(expr hclsyntax.Expression, iterators []string) {
+	if expr == nil {
+		return
+	}
+	for _, reference := range expr.Variables() {
+		if !slices.Contains(iterators, reference.RootName()) {
+			l.node.needs = append(l.node.needs, l.resolve(reference)...)
+		}
+	}
+}
+
+func (l linker) dependsOn() {
+	for _, item := range listItems(argument(l.node.block, "depends_on")) {
+		reference := staticTraversal(item)
+		if child := l.in.children[stepName(reference, 1)]; child != nil && reference.RootName() == "module" {
+			l.node.waitsFor = append(l.node.waitsFor, child.end)
+		} else if reference != nil {
+			l.node.waitsFor = append(l.node.waitsFor, l.resolve(reference)...)
+		}
+	}
+	l.node.needs = append(l.node.needs, l.node.waitsFor...)
+}
+
+// declaredName splits a reference into the name of a node and the steps that follow.
+func declaredName(reference hcl.Traversal) (name string, rest hcl.Traversal) {
+	steps := 2
+	if root := reference.RootName(); root == "data" || root == "ephemeral" || root == "resource" {
+		steps = 3
+	}
+	steps = min(steps, len(reference))
+	for i := range steps {
+		part := stepName(reference, i)
+		if key, ok := reference[i].(hcl.TraverseIndex); ok && key.Key.Type() == cty.String {
+			part = key.Key.AsString()
+		}
+		name = within(name, part)
+	}
+	return strings.TrimPrefix(name, "resource."), reference[steps:]
+}
+
+func (l linker) resolve(reference hcl.Traversal) []*node {
+	if slices.Contains([]string{"count", "each", "self", "path", "terraform", "tofu"}, reference.RootName()) {
+		return nil
+	}
+	name, rest := declaredName(reference)
+	target := l.in.nodes[name]
+	if target == nil {
+		l.undeclared(reference, name, "", slices.Collect(maps.Keys(l.in.nodes)))
+		return nil
+	}
+	child := l.in.children[strings.TrimPrefix(name, "module.")]
+	if child == nil || target != child.start {
+		return []*node{target}
+	}
+	output := stepName(rest, 0)
+	if output == "" {
+		output = stepName(rest, 1)
+	} else if argument(target.block, "count") != nil || argument(target.block, "for_each") != nil {
+		output = stepName(rest, 1)
+	}
+	switch {
+	case output == "" || child.Module == nil:
+		return []*node{child.end}
+	case child.nodes["output."+output] == nil:
+		l.undeclared(reference, "output."+output, " in "+name, slices.Collect(maps.Keys(child.nodes)))
+		return []*node{child.start}
+	}
+	return []*node{child.nodes["output."+output]}
+}
+
+func (l linker) undeclared(reference hcl.Traversal, name, where string, declared []string) {
+	f := &failure{rule: undeclared, at: reference.SourceRange(), message: fmt.Sprintf("%s is not declared%s.", name, where), fix: "Declare it, or correct the reference."}
+	slices.Sort(declared)
+	if nearest := arm.Nearest(name, declared); nearest != "" {
+		f.fix = fmt.Sprintf("Did you mean %s?", nearest)
+	}
+	l.report(l.node.address(), f)
+}
+
+// order returns every node after those that it needs, and reports cycles.
+func (e *evaluation) order(root *frame) (ordered []*node) {
+	var path []*node
+	done := map[*node]bool{} // false while on the path
+	var visit func(*node)
+	visit = func(n *node) {
+		if finished, seen := done[n]; seen {
+			if !finished {
+				e.reportCycle(path[slices.Index(path, n):])
+			}
+			return
+		}
+		done[n], path = false, append(path, n)
+		for _, needed := range n.needs {
+			visit(needed)
+		}
+		done[n], path, ordered = true, path[:len(path)-1], append(ordered, n)
+	}
+	for _, n := range root.declared {
+		visit(n)
+	}
+	return ordered
+}
+
+func (e *evaluation) reportCycle(cycle []*node) {
+	names := make([]string, len(cycle))
+	for i, n := range cycle {
+		names[i] = n.address()
+	}
+	e.report(names[0], &failure{
+		rule: dependencyCycle, at: cycle[0].at, fix: "Remove one of these references.",
+		message: fmt.Sprintf("These depend on each other in a cycle: %s -> %s.", strings.Join(names, " -> "), names[0]),
+	})
+}
+
+// spreadCreateBeforeDestroy passes the setting on to all that a resource needs.
+// Terraform does so before it expands anything, so even a resource with no instances spreads it.
+func spreadCreateBeforeDestroy(ordered []*node) {
+	for _, n := range slices.Backward(ordered) {
+		source := n.inheritedFrom
+		if n.resource != nil && constantBool(argument(nestedBlock(n.block, "lifecycle"), "create_before_destroy"), false) {
+			source, n.inheritedFrom = n, nil
+		}
+		n.createBeforeDestroy = source != nil
+		for _, needed := range n.needs {
+			if needed.inheritedFrom == nil {
+				needed.inheritedFrom = source
+			}
+		}
+	}
+}

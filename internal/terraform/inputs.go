@@ -1,0 +1,116 @@
+package terraform
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Input is one --var-file or --var.
+type Input struct {
+	File       string
+	Assignment string // NAME=VALUE
+}
+
+// readInputs gathers the values of the root's variables, in Terraform's order of precedence.
+func (e *evaluation) readInputs() error {
+	e.inputs = map[string]cty.Value{}
+	for _, entry := range e.Environ {
+		if assignment, ok := strings.CutPrefix(entry, "TF_VAR_"); ok {
+			if err := e.assign("TF_VAR_", assignment); err != nil {
+				return err
+			}
+		}
+	}
+	for _, input := range append(e.config.ownInputs(), e.Inputs...) {
+		var err error
+		if input.File != "" {
+			err = e.readValues(input.File)
+		} else {
+			err = e.assign("--var ", input.Assignment)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	maps.Copy(e.inputs, e.Values)
+	return nil
+}
+
+// ownInputs returns the files that Terraform reads without being asked.
+func (c *Config) ownInputs() []Input {
+	var fixed, automatic []Input
+	entries, _ := c.source.ReadDir(c.Root.Dir) // the module was read from it
+	for _, entry := range entries {
+		input := Input{File: filepath.Join(c.Root.Dir, entry.Name())}
+		if name := strings.TrimSuffix(entry.Name(), ".json"); name == "terraform.tfvars" {
+			fixed = append(fixed, input)
+		} else if strings.HasSuffix(name, ".auto.tfvars") {
+			automatic = append(automatic, input)
+		}
+	}
+	return append(fixed, automatic...)
+}
+
+func (e *evaluation) readValues(path string) error {
+	text, err := readText(e.config.source, path)
+	if e.Deployed && errors.Is(err, fs.ErrNotExist) {
+		return nil // the change adds the file
+	} else if err != nil {
+		return err
+	}
+	file, err := parseFile(path, text, valuesShape)
+	if err != nil {
+		return err
+	}
+	if len(file.Body.Blocks) > 0 {
+		return errorAt(file.Body.Blocks[0].DefRange(), "a file of variables holds only lines such as name = value, and no blocks")
+	}
+	for _, attribute := range attributesInOrder(file.Body) {
+		if err := e.setInput(attribute.Name, attribute.Expr); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// assign reads NAME=VALUE from the command line or the environment. The value
+// is text, unless the variable's type is a collection.
+func (e *evaluation) assign(source, assignment string) error {
+	name, text, ok := strings.Cut(assignment, "=")
+	at := slices.IndexFunc(e.config.Root.Variables, func(v *Variable) bool { return v.Name == name })
+	switch {
+	case !ok:
+		return errors.New("--var takes NAME=VALUE")
+	case at < 0 && (source == "TF_VAR_" || e.Deployed):
+		return nil
+	case at < 0:
+		return fmt.Errorf("--var %s: %s declares no such variable", name, e.config.Root.Dir)
+	}
+	variable, where := e.config.Root.Variables[at], hcl.Range{Filename: source + name}
+	if variable.Type.IsPrimitiveType() || argument(variable.Block, "type") == nil {
+		return e.setInput(name, &hclsyntax.LiteralValueExpr{Val: cty.StringVal(text), SrcRange: where})
+	}
+	expr, err := parseExpression([]byte(text), where.Filename, hcl.Pos{})
+	if err != nil {
+		return fmt.Errorf("%s: the value is not valid HCL, which a variable of type %s needs", where.Filename, variable.Type.FriendlyNameForConstraint())
+	}
+	return e.setInput(name, expr)
+}
+
+func (e *evaluation) setInput(name string, expr hclsyntax.Expression) error {
+	v, failed := scope{evaluation: e}.value(expr)
+	if failed != nil {
+		return errorAt(failed.at, "%s", failed.message)
+	}
+	e.inputs[name] = v
+	return nil
+}

@@ -1,0 +1,176 @@
+package terraform
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/internal/tfvalue"
+)
+
+// Plan is a plan that Terraform made.
+type Plan struct {
+	Requirements map[string]Requirement
+	Before       *State
+
+	changes []*change
+	blocks  map[string]*plannedBlock // by [Address.Resource]
+	secrets []arm.Value
+}
+
+// change is an entry of resource_changes.
+type change struct {
+	*Instance
+	after, unknown arm.Value
+}
+
+// ReadPlan reads the JSON that `terraform show -json` prints for a plan.
+func ReadPlan(name string, text []byte) (*Plan, error) {
+	document, err := arm.ParseJSONFile(name, text)
+	if err != nil {
+		return nil, err
+	}
+	if version := document.Field("format_version").Text(); !strings.HasPrefix(version, "0.") && !strings.HasPrefix(version, "1.") {
+		return nil, fmt.Errorf("%s has plan format %q, and Slipway reads format 1", name, version)
+	}
+	if document.Field("errored").IsTrue() {
+		return nil, fmt.Errorf("%s is a plan that failed, and so lacks changes: check its source instead", name)
+	}
+	p := &Plan{Requirements: map[string]Requirement{}, Before: &State{}, blocks: map[string]*plannedBlock{}}
+	p.readConfiguration(document)
+	for _, entry := range document.Field("resource_changes").Items() {
+		if entry.Field("deposed").IsUnset() {
+			if err := p.addChange(entry); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return p, p.Before.addShown(document.Get("prior_state.values.root_module"))
+}
+
+var (
+	plannedActions = map[string]Action{
+		"no-op": None, "create": Create, "read": Read, "update": Update, "delete": Delete, "forget": Forget,
+		"delete,create": Replace, "create,delete": Replace, "create,forget": Create, "forget,create": Create,
+	}
+	plannedReasons = map[string]Reason{"replace_because_tainted": Tainted, "replace_by_triggers": Triggered, "replace_by_request": Requested}
+)
+
+func (p *Plan) addChange(entry arm.Value) error {
+	address, err := ParseAddress(entry.Field("address").Text())
+	if err != nil {
+		return &Error{entry.Origin(), err.Error()}
+	}
+	detail := entry.Field("change")
+	var steps []string
+	for _, step := range detail.Field("actions").Items() {
+		steps = append(steps, step.Text())
+	}
+	action, known := plannedActions[strings.Join(steps, ",")]
+	if !known {
+		return &Error{entry.Origin(), fmt.Sprintf("%s has the actions %q, which Slipway does not know", address, steps)}
+	}
+	instance := &Instance{
+		Address: address, Provider: providerNamed(entry.Field("provider_name").Text()), Exact: true,
+		Action: action, Reason: plannedReasons[entry.Field("action_reason").Text()], Imported: detail.Field("importing").IsSet(),
+		CreateBeforeDestroy: action == Replace && steps[0] == "create", Origin: entry.Origin(), Call: entry.Origin(),
+	}
+	instance.MovedFrom, _ = ParseAddress(entry.Field("previous_address").Text())
+	if block := p.blocks[address.Resource()]; block != nil && block.provider != nil {
+		instance.Provider = block.provider
+	}
+	before := secretWhere(detail.Field("before"), detail.Field("before_sensitive"))
+	if before.Kind() == arm.KindObject && action != Create {
+		instance.Prior = tfvalue.FromARM(before)
+	}
+	for _, steps := range detail.Field("replace_paths").Items() {
+		instance.Causes = append(instance.Causes, pathText(steps))
+	}
+	after := secretWhere(detail.Field("after"), detail.Field("after_sensitive"))
+	if after.Kind() != arm.KindObject {
+		after = arm.Object()
+	}
+	p.secrets = append(p.secrets, before, after)
+	p.changes = append(p.changes, &change{instance, after, detail.Field("after_unknown")})
+	return nil
+}
+
+func pathText(steps arm.Value) string {
+	var path arm.Path
+	for _, step := range steps.Items() {
+		if _, isIndex := step.AsInt(); !isIndex {
+			path = path.Key(step.Text())
+		}
+	}
+	return string(path)
+}
+
+// Replay shows each instance to the planner, as Exact and in dependency order.
+func (p *Plan) Replay(planner Planner) *Result {
+	r := replay{Plan: p, planner: planner, byBlock: map[string][]*change{}, ids: map[string][]arm.ID{}}
+	r.result.Secrets = p.secrets
+	var leaving []*Instance
+	for _, c := range p.changes {
+		if c.Action == Delete || c.Action == Forget {
+			leaving = append(leaving, c.Instance)
+		} else {
+			r.byBlock[c.Address.Resource()] = append(r.byBlock[c.Address.Resource()], c)
+		}
+	}
+	for _, c := range p.changes {
+		r.visit(c.Address.Resource())
+	}
+	r.result.Instances = append(r.result.Instances, leaving...)
+	return &r.result
+}
+
+type replay struct {
+	*Plan
+	planner Planner
+	byBlock map[string][]*change // those still to be shown
+	ids     map[string][]arm.ID  // of each block's instances
+	result  Result
+}
+
+func (r *replay) visit(resource string) {
+	changes, block := r.byBlock[resource], cmp.Or(r.blocks[resource], &plannedBlock{})
+	if delete(r.byBlock, resource); len(changes) == 0 {
+		return
+	}
+	for _, needed := range block.needs() {
+		r.visit(needed)
+	}
+	for _, c := range changes {
+		written, planned := c.after, c.after
+		for path, leaf := range c.unknown.Leaves() {
+			if !leaf.IsTrue() || path == "" {
+				continue
+			}
+			unknown := arm.Unknown(tfvalue.AfterApply)
+			expression, configured := block.expressionAt(path, c.after)
+			if targets := block.module.targets(expression); len(targets) == 1 && len(r.ids[targets[0]]) == 1 {
+				unknown = arm.UnknownID(r.ids[targets[0]][0], tfvalue.AfterApply)
+			}
+			if planned = planned.With(path, unknown); configured {
+				written = written.With(path, unknown)
+			}
+		}
+		c.Written, c.Planned = tfvalue.FromARM(written), tfvalue.FromARM(planned)
+		c.Config = c.Written
+		if id := r.planner.Plan(c.Instance).ID; id != "" && !slices.Contains(r.ids[resource], id) {
+			r.ids[resource] = append(r.ids[resource], id)
+		}
+		r.result.Instances = append(r.result.Instances, c.Instance)
+	}
+}
+
+// constants returns the arguments of a plan's provider block that it shows.
+func constants(expressions arm.Value) cty.Value {
+	return tfvalue.FromARM(expressions.Or(arm.Object()).Map(func(_ string, expression arm.Value) arm.Value {
+		return expression.Field("constant_value").Or(arm.Unknown("the plan does not show it"))
+	}))
+}

@@ -1,0 +1,109 @@
+package terraform
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+)
+
+// plannedModule is a module in a plan's configuration, which lists what each
+// expression refers to. That is how an unknown ID is traced to its resource.
+type plannedModule struct {
+	address string
+	body    arm.Value
+	inputs  arm.Value // the expressions of its call
+	parent  *plannedModule
+}
+
+// plannedBlock is a resource block in a plan's configuration.
+type plannedBlock struct {
+	module      *plannedModule
+	expressions arm.Value
+	provider    *Provider
+}
+
+func (p *Plan) readConfiguration(document arm.Value) {
+	providers := map[string]*Provider{}
+	for key, entry := range document.Get("configuration.provider_config").Fields() {
+		provider := providerNamed(entry.Field("full_name").Or(entry.Field("name")).Text())
+		provider.Name, provider.Alias = entry.Field("name").Text(), entry.Field("alias").Text()
+		provider.Config, providers[key] = constants(entry.Field("expressions")), provider
+		if constraint := entry.Field("version_constraint"); constraint.Text() != "" {
+			requirement := p.Requirements[provider.Source]
+			requirement.Constraints = append(requirement.Constraints, Constraint{constraint.Text(), constraint.Origin()})
+			p.Requirements[provider.Source] = requirement
+		}
+	}
+	root := &plannedModule{body: document.Get("configuration.root_module")}
+	for name, variable := range root.body.Field("variables").Fields() {
+		if variable.Field("sensitive").IsTrue() {
+			p.secrets = append(p.secrets, document.Field("variables").Field(name).Field("value").Secret())
+		}
+	}
+	p.addModule(root, providers)
+}
+
+func (p *Plan) addModule(m *plannedModule, providers map[string]*Provider) {
+	for _, resource := range m.body.Field("resources").Items() {
+		p.blocks[within(m.address, resource.Field("address").Text())] = &plannedBlock{
+			m, resource.Field("expressions"), providers[resource.Field("provider_config_key").Text()],
+		}
+	}
+	for name := range m.body.Field("module_calls").Fields() {
+		p.addModule(m.child(name), providers)
+	}
+}
+
+func (m *plannedModule) child(name string) *plannedModule {
+	call := m.body.Field("module_calls").Field(name)
+	return &plannedModule{within(m.address, "module."+name), call.Field("module"), call.Field("expressions"), m}
+}
+
+// expressionAt returns the expression that gives the value at path, and whether
+// the value is configured at all. A plan leaves dynamic blocks out, so whatever
+// is inside a block that it has no expressions for may be.
+func (b *plannedBlock) expressionAt(path arm.Path, after arm.Value) (expression arm.Value, configured bool) {
+	for at := path; at != ""; at = at.Parent() {
+		if found := b.expressions.Get(at); found.Field("references").IsSet() || at == path && found.IsSet() {
+			return found, true
+		} else if found.IsSet() {
+			return arm.Value{}, false
+		}
+	}
+	return arm.Value{}, path.Parent() != "" && after.Get(path.Parent()).IsSet()
+}
+
+func (b *plannedBlock) needs() (resources []string) {
+	for path := range b.expressions.Leaves() {
+		if strings.HasSuffix(string(path), "references[0]") {
+			resources = append(resources, b.module.targets(b.expressions.Get(path.Parent().Parent()))...)
+		}
+	}
+	return resources
+}
+
+// targets returns the resources whose IDs an expression refers to, through inputs and outputs.
+func (m *plannedModule) targets(expression arm.Value) []string {
+	return m.follow(expression, map[string]bool{})
+}
+
+func (m *plannedModule) follow(expression arm.Value, followed map[string]bool) (resources []string) {
+	for _, reference := range expression.Field("references").Items() {
+		text := withoutKeys(reference.Text())
+		if followed[within(m.address, text)] {
+			continue
+		}
+		followed[within(m.address, text)] = true
+		switch parts := strings.Split(text, "."); {
+		case parts[0] == "var" && len(parts) == 2 && m.parent != nil:
+			resources = append(resources, m.parent.follow(m.inputs.Field(parts[1]), followed)...)
+		case parts[0] == "module" && len(parts) == 3:
+			child := m.child(parts[1])
+			resources = append(resources, child.follow(child.body.Field("outputs").Field(parts[2]).Field("expression"), followed)...)
+		case len(parts) > 2 && parts[len(parts)-1] == "id" && !slices.Contains([]string{"var", "local", "each", "module"}, parts[0]):
+			resources = append(resources, within(m.address, strings.TrimSuffix(text, ".id")))
+		}
+	}
+	return resources
+}

@@ -1,0 +1,168 @@
+package terraform
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// priors holds the objects of a state that no instance has claimed yet, by
+// their addresses after moved blocks.
+type priors map[string]*Object
+
+func newPriors(state *State, root *frame) priors {
+	p := priors{}
+	if state == nil {
+		return p
+	}
+	for _, object := range state.Objects {
+		p[object.Address.String()] = object
+	}
+	moves := root.statements("moved")
+	for _, object := range state.Objects {
+		address := object.Address.String()
+		for range moves { // they may form a chain, in any order
+			moved := applyFirst(moves, address)
+			if p[moved] != nil {
+				break
+			}
+			delete(p, address)
+			p[moved], address = object, moved
+		}
+	}
+	return p
+}
+
+// claim takes the object for an instance. Adding or removing count keeps the first.
+func (p priors) claim(address Address) *Object {
+	candidates := []string{address.String()}
+	if other, ok := map[string]string{"": "[0]", "[0]": ""}[address.Key]; ok {
+		address.Key = other
+		candidates = append(candidates, address.String())
+	}
+	for _, candidate := range candidates {
+		if object := p[candidate]; object != nil {
+			delete(p, candidate)
+			return object
+		}
+	}
+	return nil
+}
+
+// statement is a moved or removed block.
+type statement struct {
+	module   string // where it stands, without keys
+	from, to string
+	block    *hclsyntax.Block
+}
+
+// statements returns the blocks of one type at and below a frame.
+func (f *frame) statements(kind string) (all []statement) {
+	if f.Module == nil {
+		return nil
+	}
+	for _, block := range f.blocks[kind] {
+		from, to := traversalText(staticTraversal(argument(block, "from"))), traversalText(staticTraversal(argument(block, "to")))
+		if from != "" && (to != "" || kind == "removed") {
+			all = append(all, statement{f.address(), from, to, block})
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.children)) {
+		all = append(all, f.children[name].statements(kind)...)
+	}
+	return all
+}
+
+func applyFirst(moves []statement, address string) string {
+	for _, move := range moves {
+		if moved, ok := move.apply(address); ok {
+			return moved
+		}
+	}
+	return address
+}
+
+func (s statement) apply(address string) (moved string, ok bool) {
+	rest := address
+	for name := range strings.SplitSeq(s.module, ".") {
+		if s.module == "" {
+			break
+		}
+		if rest, ok = strings.CutPrefix(rest, name); !ok {
+			return "", false
+		}
+		_, rest = cutKey(rest)
+		if rest, ok = strings.CutPrefix(rest, "."); !ok {
+			return "", false
+		}
+	}
+	tail, ok := strings.CutPrefix(rest, s.from)
+	// Without a key on either side, a block moves with all its instances.
+	whole := !strings.HasSuffix(s.from, "]") && !strings.HasSuffix(s.to, "]")
+	ok = ok && (tail == "" || tail[0] == '.' || tail[0] == '[' && whole)
+	return address[:len(address)-len(rest)] + s.to + tail, ok
+}
+
+// isUnder reports whether a is other, or an instance of it.
+func (a Address) isUnder(other Address) bool { return encloses(other.String(), a.String()) }
+
+func encloses(outer, address string) bool {
+	rest, ok := strings.CutPrefix(address, outer)
+	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+}
+
+func importTargets(root *Module) (targets []Address) {
+	for _, block := range root.blocks["import"] {
+		if target, ok := addressOf(staticTraversal(argument(block, "to"))); ok {
+			targets = append(targets, target)
+		}
+	}
+	return targets
+}
+
+// planOrphans deletes or forgets what the configuration no longer has.
+func (e *evaluation) planOrphans(root *frame) {
+	removals, blocks := root.statements("removed"), map[string]*node{}
+	root.visitResources(func(n *node) { blocks[n.address()] = n })
+	for _, address := range slices.Sorted(maps.Keys(e.priors)) {
+		object := e.priors[address]
+		if slices.ContainsFunc(e.result.skipped, func(block string) bool { return encloses(block, address) }) {
+			e.result.unread = append(e.result.unread, object)
+			continue
+		}
+		if object.Address.Data {
+			continue
+		}
+		instance := &Instance{
+			Address: object.Address, Provider: object.Provider, Prior: object.Value, Before: object.instance,
+			Written: cty.NilVal, Action: Delete, Reason: Unconfigured, Origin: object.Origin, Call: object.Origin,
+		}
+		if n := blocks[withoutKeys(address)]; n != nil {
+			instance.PreventDestroy, instance.Origin, instance.Call = preventsDestroy(n), originOf(n.at), originOf(n.rootCall())
+		}
+		for _, removal := range removals {
+			if _, applies := removal.apply(address); applies {
+				instance.Reason, instance.Origin = Removed, originOf(removal.block.DefRange())
+				// With no lifecycle block OpenTofu forgets, and Terraform refuses the configuration.
+				if !constantBool(argument(nestedBlock(removal.block, "lifecycle"), "destroy"), false) {
+					instance.Action = Forget
+				}
+			}
+		}
+		e.result.Instances = append(e.result.Instances, instance)
+	}
+}
+
+func (f *frame) visitResources(visit func(*node)) {
+	for _, n := range f.declared {
+		if n.resource != nil {
+			visit(n)
+		}
+	}
+	for _, child := range f.children {
+		child.visitResources(visit)
+	}
+}

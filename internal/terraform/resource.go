@@ -1,0 +1,145 @@
+package terraform
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+)
+
+// planResource plans each instance of a resource or data block.
+func (e *evaluation) planResource(n *node, m *moduleInstance) {
+	address := n.resource.Address
+	address.Module = m.path
+	r := e.in(m).repeat(address.String(), n.block)
+	if r.unknown != "" {
+		types := []string{address.Type}
+		if address.Data {
+			types = []string{}
+		}
+		e.skip(address.String(), r.unknown, n, types)
+	}
+	values := make([]cty.Value, len(r.each))
+	for i, each := range r.each {
+		address.Key = each.key
+		instance := e.newInstance(n, address, each.scope)
+		if e.exceeded != nil {
+			return
+		}
+		e.decide(instance, n, each.scope)
+		if instance.Action != None && n.changed == "" {
+			n.changed = address.String()
+		}
+		values[i], m.resources[n.name] = instance.Planned, append(m.resources[n.name], instance)
+		e.result.Instances = append(e.result.Instances, instance)
+	}
+	m.values[n.name] = r.combine(values)
+}
+
+func (e *evaluation) newInstance(n *node, address Address, s scope) *Instance {
+	lifecycle := nestedBlock(n.block, "lifecycle")
+	instance := &Instance{
+		Address: address, Provider: n.frame.providerOf(n.resource),
+		CreateBeforeDestroy: n.createBeforeDestroy, PreventDestroy: preventsDestroy(n),
+		Origin: originOf(n.at), Call: originOf(n.rootCall()), places: map[string]arm.Origin{},
+	}
+	if from := n.inheritedFrom; from != nil {
+		instance.InheritedFrom = &Dependent{Resource: from.address(), Origin: originOf(from.at)}
+	}
+	s.checkConditions(address.String(), nestedBlocks(lifecycle, "precondition"), failedPrecondition)
+	instance.Written = bodyReader{address.String(), instance.places}.object(s, n.block, "")
+	instance.Config = instance.Written
+	e.weigh(n.at, instance.Written)
+
+	prior := e.priors.claim(address)
+	if prior == nil {
+		instance.Imported = slices.ContainsFunc(e.imports, address.isUnder)
+		return instance
+	}
+	instance.Prior, instance.Before = prior.Value, prior.instance
+	if prior.Address != address {
+		instance.MovedFrom = prior.Address
+	}
+	instance.ignore(ignoredPaths(lifecycle))
+	if prior.Tainted {
+		instance.Reason = Tainted
+	} else if instance.Trigger = s.trigger(lifecycle); instance.Trigger != "" {
+		instance.Reason = Triggered
+	}
+	return instance
+}
+
+// decide asks the planner, and settles an instance's action and planned value.
+func (e *evaluation) decide(instance *Instance, n *node, s scope) {
+	var because string
+	if instance.Address.Data && !s.Deployed {
+		because = deferral(instance, n)
+	}
+	var answer Answer
+	if e.Planner != nil {
+		answer = e.Planner.Plan(instance)
+	}
+	switch {
+	case because != "":
+		instance.Action = Read
+	case instance.Address.Data, instance.Imported:
+		instance.Action = None
+	case !instance.Exists():
+		instance.Action = Create
+	case instance.Reason != "":
+		instance.Action, instance.Causes = Replace, answer.Causes
+	case answer.Action != "":
+		instance.Action, instance.Causes = answer.Action, answer.Causes
+	default:
+		instance.Action, instance.Causes = defaultAction(instance, answer.Immutable)
+	}
+	instance.Planned = e.plannedValue(instance, answer, because)
+}
+
+// deferral says why a data source is read only during the apply, if it is.
+func deferral(instance *Instance, n *node) string {
+	waitsFor := slices.Clone(n.waitsFor)
+	for f := n.frame; f.start != nil; f = f.parent {
+		waitsFor = append(waitsFor, f.start.waitsFor...)
+	}
+	for i, other := range slices.Concat(waitsFor, n.needs) {
+		isManaged := other.resource != nil && !other.resource.Address.Data
+		if other.changed == "" || i >= len(waitsFor) && !isManaged {
+			continue
+		}
+		if instance.Reason, instance.Trigger = Waiting, other.changed; i >= len(waitsFor) {
+			return fmt.Sprintf("it refers to %s, which changes", other.changed)
+		}
+		return fmt.Sprintf("depends_on waits for %s, which changes", other.changed)
+	}
+	if awaited, ok := awaits(instance.Config); ok {
+		instance.Reason, instance.Trigger = Waiting, awaited.Address
+		return cmp.Or(awaited.Because, "its arguments depend on "+within(awaited.Address, awaited.Attribute))
+	}
+	return ""
+}
+
+// defaultAction compares the arguments of a type that the planner does not know.
+func defaultAction(instance *Instance, immutable []string) (Action, []string) {
+	changed := instance.changedArguments()
+	replacing := slices.DeleteFunc(slices.Clone(changed), func(name string) bool {
+		return !isGenerated(instance.Address.Type) && !slices.Contains(immutable, name) && name != "triggers" && name != "triggers_replace"
+	})
+	switch {
+	case len(replacing) > 0:
+		return Replace, replacing
+	case len(changed) > 0:
+		return Update, changed
+	}
+	return None, nil
+}
+
+// isGenerated tells the types that draw their result once, from arguments that cannot change.
+func isGenerated(resourceType string) bool {
+	provider, _, _ := strings.Cut(resourceType, "_")
+	return provider == "random" || provider == "tls" || provider == "time"
+}
