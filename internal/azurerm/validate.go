@@ -30,11 +30,12 @@ var (
 	ruleDefaultDiffers     = argumentRule("default-differs-from-plan", arm.SeverityWarning, referencePage, "A default that a plan showed may not be the one that Azure chose.")
 )
 
-// ArgumentRules describes the rules that Validate, Settle and WayBack report.
+// ArgumentRules describes the rules about arguments that this package reports.
 func ArgumentRules() []arm.Rule {
 	return []arm.Rule{
 		ruleArgumentUnknown, ruleArgumentRenamed, ruleArgumentRemoved, ruleArgumentType, ruleArgumentValue, ruleArgumentMissing,
 		ruleArgumentsConflict, ruleArgumentDeprecated, ruleArgumentRetired, ruleWayBack, ruleDefaultDiffers,
+		ruleRefusedAtPlan, ruleRefusedAtApply, ruleRotationUnnamed, ruleDrift,
 	}
 }
 

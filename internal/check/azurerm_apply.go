@@ -28,10 +28,12 @@ func (p *planner) carryOut(c *proposal) {
 		}
 		p.sendCreation(c, &r)
 	}
-	p.allowForUnread(c.managed, &r, first)
 	if p.isBefore() {
 		p.keep(c, &r)
+	} else {
+		p.review(c, &r, first)
 	}
+	p.allowForUnread(c.managed, &r, first)
 	p.listManaged(c.managed, r)
 }
 
@@ -49,7 +51,7 @@ func (p *planner) liveOf(c *proposal) azurerm.Remote {
 	if live.Body.IsAbsent() { // a pool whose cluster is out of sight
 		live.Body = c.written.Resource.Deployed(c.update.Before).Body
 	}
-	live.Body = aks.Writable(c.was.Type(), live.Body)
+	live.Body = aks.Writable(c.was.Type(), aks.Project(c.was.Type(), live.Body, azurerm.APIVersion))
 	return live
 }
 
@@ -69,7 +71,6 @@ func (p *planner) sendCreation(c *proposal, r *Resource) {
 		prediction.Findings, prediction.Unchecked = route.Findings, route.Unchecked
 	}
 	p.relay(w, prediction.Findings, prediction.Unchecked)
-	p.review(c, c.creation, prediction)
 	p.store(c.id, prediction)
 	r.After, r.Defaults = prediction.Result, w.defaults(prediction)
 	p.sendWindows(c, c.creation, azurerm.Remote{}, remote)
@@ -83,7 +84,6 @@ func (p *planner) sendUpdate(c *proposal, r *Resource) {
 	switch {
 	case r.Action == None:
 		p.relay(w, whileUnchanged(prediction.Findings), prediction.Unchecked)
-		p.review(c, c.update, prediction)
 		r.After = r.Before
 		return
 	case c.written.Version.IsSlipway():
@@ -101,7 +101,6 @@ func (p *planner) sendUpdate(c *proposal, r *Resource) {
 			r.Action, r.Causes = Reimage, reimaging
 		}
 	}
-	p.review(c, c.update, prediction)
 	p.store(c.id, prediction)
 	r.After = prediction.Result
 	p.sendWindows(c, c.update, live, remote)
@@ -133,8 +132,29 @@ func (p *planner) sendWindows(c *proposal, change *azurerm.Change, live, wanted 
 	}
 }
 
-// review reports what azurerm itself refuses, and the settings on which it drifts.
-func (p *planner) review(c *proposal, change *azurerm.Change, prediction *aks.Prediction) {
+// review adds what azurerm itself refuses, and the settings on which it drifts,
+// to what AKS has said from finding first on. One error about an argument is enough.
+func (p *planner) review(c *proposal, r *Resource, first int) {
+	change := cmp.Or(c.creation, c.update)
+	cluster := r.After
+	if r.Type == Pool {
+		cluster = p.get(c.id.Parent())
+	}
+	held := p.remote(c.id)
+	held.Body = aks.Project(c.id.Type(), r.After, azurerm.APIVersion)
+	drift := slices.DeleteFunc(change.Drift(held, cluster), func(f arm.Finding) bool { return ignores(c.Ignored, f.Field) })
+	for _, f := range append(change.Refusals(), drift...) {
+		said := p.result.Findings[first:]
+		at := slices.IndexFunc(said, func(other Finding) bool { return other.Field == f.Field && other.Rule != rotation.ID })
+		if at >= 0 && said[at].Severity == arm.SeverityError {
+			continue
+		}
+		if at >= 0 && f.Severity == arm.SeverityError {
+			p.result.Findings = slices.Delete(p.result.Findings, first+at, first+at+1)
+		}
+		f.Origin = cmp.Or(f.Origin, c.Place(f.Field))
+		p.report(r.Address, f)
+	}
 }
 
 // keep notes what the state would hold of a before's resource.

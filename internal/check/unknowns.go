@@ -114,14 +114,18 @@ func withKnownParents(v arm.Value, path arm.Path, source arm.Value) arm.Value {
 func ignoreChanges(config *azurerm.Config, prior arm.Value, ignored []string) arm.Value {
 	arguments := config.Arguments
 	for _, d := range config.Plan(prior).Differences() {
-		if slices.ContainsFunc(ignored, func(field string) bool {
-			_, under := withoutIndexes(d.Field).Under(withoutIndexes(field))
-			return under || field == "all"
-		}) {
+		if ignores(ignored, d.Field) {
 			arguments = arguments.With(d.Path, d.From)
 		}
 	}
 	return arguments
+}
+
+func ignores(ignored []string, field string) bool {
+	return slices.ContainsFunc(ignored, func(entry string) bool {
+		_, under := withoutIndexes(field).Under(withoutIndexes(entry))
+		return under || entry == "all"
+	})
 }
 
 func withoutIndexes(field string) arm.Path { return arm.Path(strings.ReplaceAll(field, "[0]", "")) }

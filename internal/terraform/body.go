@@ -66,7 +66,7 @@ func (r bodyReader) generate(s scope, block *hclsyntax.Block) (content *hclsynta
 		return nil, nil, s.recover(r.address, cty.NilVal, fail(block.DefRange(), "Invalid dynamic block", "it needs for_each and content"))
 	}
 	v, failed := s.value(expr)
-	if failed == nil && v.IsKnown() && (v.IsNull() || !v.CanIterateElements()) {
+	if failed == nil && v.IsKnown() && (v.IsNull() || !isCollection(v.Type())) {
 		failed = fail(expr.Range(), "Invalid for_each of a dynamic block", "it must be a collection", v)
 	}
 	if v = s.recover(r.address, v, failed); !v.IsKnown() {

@@ -69,7 +69,7 @@ func (w *weight) add(v cty.Value, depth int) {
 		w.hugeNumber = w.hugeNumber || isHuge(v)
 	case depth > maxNesting:
 		w.tooDeep = true
-	case v.CanIterateElements():
+	case isCollection(v.Type()):
 		for _, item := range v.Elements() {
 			if w.add(item, depth+1); w.elements > maxElements || w.tooDeep {
 				return

@@ -106,7 +106,7 @@ func (c call) shortcut() (cty.Value, bool) {
 		return unmarked.WithMarks(marks), true
 	case c.name == "issensitive" && only:
 		return cty.BoolVal(isSensitive(first)), true
-	case c.name == "length" && only && usable && first.CanIterateElements() && hasKnownKeys(first):
+	case c.name == "length" && only && usable && isCollection(first.Type()) && hasKnownKeys(first):
 		return derived(cty.NumberIntVal(int64(bare(first).LengthInt())), first), true
 	case c.name == "lookup" && usable && isMapping(first.Type()) && len(c.args) >= 2 && !c.args[1].IsNull():
 		return c.lookup()

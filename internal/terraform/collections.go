@@ -72,8 +72,9 @@ func elements(collection cty.Value) iter.Seq2[cty.Value, cty.Value] {
 	}
 }
 
-func isSequence(t cty.Type) bool { return t.IsTupleType() || t.IsListType() || t.IsSetType() }
-func isMapping(t cty.Type) bool  { return t.IsObjectType() || t.IsMapType() }
+func isSequence(t cty.Type) bool   { return t.IsTupleType() || t.IsListType() || t.IsSetType() }
+func isCollection(t cty.Type) bool { return isSequence(t) || isMapping(t) }
+func isMapping(t cty.Type) bool    { return t.IsObjectType() || t.IsMapType() }
 
 // hasKnownKeys reports whether the size of a collection is known. Unknown members of a set may turn out equal.
 func hasKnownKeys(v cty.Value) bool {
@@ -116,7 +117,7 @@ func (s scope) comprehension(e *hclsyntax.ForExpr) (cty.Value, *failure) {
 		return cty.NilVal, failed
 	case !source.IsKnown():
 		return derived(cty.DynamicVal, source), nil
-	case source.IsNull() || !source.CanIterateElements():
+	case source.IsNull() || !isCollection(source.Type()):
 		return cty.NilVal, fail(e.CollExpr.Range(), "Invalid for expression", "it can only iterate over a collection", source)
 	}
 	c := collector{ForExpr: e, groups: map[string][]cty.Value{}, deciders: []cty.Value{source}}

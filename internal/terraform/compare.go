@@ -89,7 +89,7 @@ func isEmpty(v cty.Value) bool {
 		return true
 	}
 	v = bare(v)
-	return v.IsKnown() && (v.RawEquals(cty.StringVal("")) || v.CanIterateElements() && v.LengthInt() == 0)
+	return v.IsKnown() && (v.RawEquals(cty.StringVal("")) || isCollection(v.Type()) && v.LengthInt() == 0)
 }
 
 func folded(v cty.Value) string {

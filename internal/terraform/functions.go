@@ -81,7 +81,7 @@ func (c call) wouldExplode(args []cty.Value) bool {
 		case args[i].Type() == cty.Number:
 			n, _ := bare(args[i]).AsBigFloat().Float64()
 			return n
-		case args[i].CanIterateElements():
+		case isCollection(args[i].Type()):
 			return float64(bare(args[i]).LengthInt())
 		}
 		return float64(len(text(i)))

@@ -42,10 +42,10 @@ func (i *Instance) ignore(paths []hcl.Traversal) {
 	}
 	for _, path := range paths {
 		if len(path) > 0 {
-			i.Ignored, i.Config = append(i.Ignored, traversalText(path)), restored(i.Config, deployed, path)
+			i.Config = restored(i.Config, deployed, path)
 			continue
 		}
-		if i.Ignored = []string{"all"}; i.Before != nil {
+		if i.Before != nil {
 			i.Config = deployed
 		}
 		for name := range attributesOf(i.Config) {

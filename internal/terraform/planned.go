@@ -72,7 +72,7 @@ func layered(under, over cty.Value, whyUnknown any) cty.Value {
 		return over
 	case !over.IsKnown() || over.IsNull():
 		return over
-	case !over.CanIterateElements():
+	case !isCollection(over.Type()):
 		if isSet && bare(under).RawEquals(bare(over)) && whyUnknown != nil {
 			return over.WithSameMarks(under)
 		}

@@ -55,6 +55,10 @@ func (e *evaluation) newInstance(n *node, address Address, s scope) *Instance {
 	instance.Config = instance.Written
 	e.weigh(n.at, instance.Written)
 
+	ignored := ignoredPaths(lifecycle)
+	for _, path := range ignored {
+		instance.Ignored = append(instance.Ignored, cmp.Or(traversalText(path), "all"))
+	}
 	prior := e.priors.claim(address)
 	if prior == nil {
 		instance.Imported = slices.ContainsFunc(e.imports, address.isUnder)
@@ -64,7 +68,7 @@ func (e *evaluation) newInstance(n *node, address Address, s scope) *Instance {
 	if prior.Address != address {
 		instance.MovedFrom = prior.Address
 	}
-	instance.ignore(ignoredPaths(lifecycle))
+	instance.ignore(ignored)
 	if prior.Tainted {
 		instance.Reason = Tainted
 	} else if instance.Trigger = s.trigger(lifecycle); instance.Trigger != "" {

@@ -108,7 +108,7 @@ type fitter struct {
 // fit gives resources the attributes that the type asks of them, and warns of
 // the keys that conversion will drop. The path is as in [Options.Successor].
 func (f fitter) fit(v cty.Value, t cty.Type, path string) cty.Value {
-	if !v.IsKnown() || v.IsNull() || !v.CanIterateElements() || v.Type().IsSetType() {
+	if !v.IsKnown() || v.IsNull() || !isCollection(v.Type()) || v.Type().IsSetType() {
 		return v
 	}
 	switch {
