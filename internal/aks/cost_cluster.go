@@ -220,7 +220,7 @@ func networkCosts() []costRow {
 
 func upkeepCosts() []costRow {
 	return []costRow{{
-		paths: properties("kubernetesVersion"), cost: InPlace, oneWay: true, link: manual("upgrade-aks-control-plane"),
+		paths: properties("kubernetesVersion"), cost: InPlace, link: manual("upgrade-aks-control-plane"),
 	}, {
 		paths: properties("autoUpgradeProfile.nodeOSUpgradeChannel"), only: "to or from Unmanaged",
 		when: func(_ *review, p property) bool { return p.is("Unmanaged") || p.was().is("Unmanaged") },

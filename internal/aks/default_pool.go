@@ -25,6 +25,9 @@ func completePool(req *Request, world arm.World, cluster, deployed, sent arm.Val
 		fillPoolVersion(d, cluster)
 		fillPoolMachine(d, cluster)
 		fillPoolNetwork(d, cluster.Get("properties.networkProfile"))
+		if d.isNew() && !cluster.IsUnknown() { // in a network of the user's, a further pool joins the first
+			d.expect("vnetSubnetID", cluster.Get(inlinePools).Item(0).Field("vnetSubnetID"))
+		}
 		fillPoolUpgrades(d, cluster)
 		fillLocalDNS(d.in("localDNSProfile"))
 	})

@@ -62,7 +62,7 @@ func osRules() []rule {
 			switch sku, fips := p.get("osSKU"), p.get("enableFIPS"); {
 			case sku.is("Ubuntu2404") && fips.on():
 				r.report(fips, "Use Ubuntu2204 or Azure Linux for FIPS.", "%s cannot go with %s, which has no FIPS image", fips, sku)
-			case sku.is("Windows2025") && fips.asked().off():
+			case sku.asked().is("Windows2025") && fips.asked().off():
 				r.report(fips, setTo(fips, "true"), "%s cannot go with %s, which has only a FIPS image", fips, sku)
 			}
 		},

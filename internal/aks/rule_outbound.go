@@ -70,7 +70,7 @@ func outboundRules() []rule {
 				return
 			}
 			if profile.get("managedOutboundIPs.count").amount() > 0 || profile.get("outboundIPs.publicIPs").set() ||
-				profile.get("outboundIPPrefixes.publicIPPrefixes").set() || profile.get("allocatedOutboundPorts").amount() > 0 {
+				profile.get("outboundIPPrefixes.publicIPPrefixes").set() || profile.get("allocatedOutboundPorts").amount() > 0 || profile.get("idleTimeoutInMinutes").amount() > 0 {
 				r.report(profile, "Leave out "+profile.name()+" for this outbound type.", "%s has outbound settings, but with %s there is no outbound load balancer", profile.title(), r.outboundType())
 			}
 		},

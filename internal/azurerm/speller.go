@@ -15,7 +15,8 @@ func (c *Change) Speller(id arm.ID, body arm.Value) aks.Speller {
 	return func(t arm.Type, path arm.Path) string {
 		switch {
 		case t.Is(aks.MaintenanceWindows) && id.Type().Is(t):
-			return c.spell(windowsKey.Key(id.Name()).Join(path))
+			window := windowsKey.Key(id.Name())
+			return cmp.Or(c.spell(window.Join(path)), c.spell(window))
 		case t.Is(aks.Pools) && c.Resource == Cluster:
 			inline, _ := path.Under("properties")
 			return c.spell(defaultPoolPath.Join(cmp.Or(inline, path)))

@@ -142,7 +142,9 @@ func (p *planner) review(c *proposal, r *Resource, first int) {
 	}
 	held := p.remote(c.id)
 	held.Body = aks.Project(c.id.Type(), r.After, azurerm.APIVersion)
-	drift := slices.DeleteFunc(change.Drift(held, cluster), func(f arm.Finding) bool { return ignores(c.Ignored, f.Field) })
+	drift := slices.DeleteFunc(change.Drift(held, cluster), func(f arm.Finding) bool {
+		return c.Exact || ignores(c.Ignored, f.Field) // a plan does not show ignore_changes
+	})
 	for _, f := range append(change.Refusals(), drift...) {
 		said := p.result.Findings[first:]
 		at := slices.IndexFunc(said, func(other Finding) bool { return other.Field == f.Field && other.Rule != rotation.ID })
