@@ -106,6 +106,9 @@ func follow(t *testing.T, body *hclwrite.Body, warning string) {
 	for sentence := range strings.Lines(sentences) {
 		switch words := strings.Fields(strings.TrimSuffix(strings.TrimSpace(sentence), ".")); {
 		case len(words) == 0:
+		case len(words) == 4 && words[3] == "ignore_changes":
+			lifecycle, _ := locate(body, "lifecycle.")
+			lifecycle.SetAttributeRaw("ignore_changes", hclwrite.TokensForTuple([]hclwrite.Tokens{hclwrite.TokensForIdentifier(words[1])}))
 		case len(words) == 2 && words[0] == "Remove":
 			block, name := locate(body, words[1])
 			block.RemoveAttribute(name)

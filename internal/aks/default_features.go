@@ -39,6 +39,9 @@ func fillAddon(addon draft, name string) {
 	case "ingressapplicationgateway":
 		name := addon.get("config.applicationGatewayName").Or(arm.String("applicationgateway"))
 		made := inNodeGroup(addon.req.ID, addon.body, "Microsoft.Network/applicationGateways", name.Text())
+		if addon.alters("config.applicationGatewayId") || addon.alters("config.applicationGatewayName") {
+			addon.remove("config.effectiveApplicationGatewayId")
+		}
 		addon.report("config.effectiveApplicationGatewayId", addon.get("config.applicationGatewayId").Or(given(made, name)))
 	case "httpapplicationrouting":
 		const zone = "config.HTTPApplicationRoutingZoneName"
@@ -101,6 +104,9 @@ func fillIngress(routing draft) {
 	switch enabled := routing.get("enabled"); {
 	case enabled.IsTrue():
 		routing.report("identity", componentIdentity(routing, "webapprouting"))
+		if zone := routing.asked("dnsZoneResourceId"); zone.IsSet() { // the first previews took one zone
+			routing.set("dnsZoneResourceIds", arm.List(zone))
+		}
 		routing.expect("nginx.defaultIngressControllerType", arm.String("AnnotationControlled"))
 		routing.report("defaultDomain.enabled", arm.Bool(false))
 	case enabled.IsFalse():

@@ -80,7 +80,7 @@ func (c *Config) decodeRows(block *field, object cty.Value, at arm.Path) arm.Val
 	var arguments []arm.Field
 	for key, item := range bare.Elements() {
 		name := key.AsString()
-		item = item.WithMarks(marks)
+		item = tfvalue.Within(item, marks)
 		i := slices.IndexFunc(block.rows, func(row *field) bool { return row.name == name })
 		if i < 0 {
 			c.misfits = append(c.misfits, c.unknownArgument(block, at.Key(name), name, tfvalue.Origin(item.Marks())))
@@ -125,7 +125,7 @@ func (c *Config) decodeShape(f *field, written cty.Value, at arm.Path) arm.Value
 	var items []arm.Value
 	var entries []arm.Field
 	for key, item := range bare.Elements() {
-		item = item.WithMarks(marks)
+		item = tfvalue.Within(item, marks)
 		switch {
 		case item.IsNull(): // azurerm skips it too
 		case f.shape == shapeMap:

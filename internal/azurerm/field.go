@@ -111,6 +111,7 @@ const (
 	sendUsually sending = iota // a flag always, and anything else to clear it
 	sendAlways
 	sendSparingly // only to clear it
+	sendToClear   // a text that AKS would keep if it were left out
 )
 
 // reading says when state takes a value from Azure.
@@ -338,6 +339,7 @@ func (f *field) replacesIf(when condition) *field           { return f.reacting(
 
 func (f *field) via(c converter) *field       { f.convert = c; return f }
 func (f *field) always() *field               { f.sending = sendAlways; return f }
+func (f *field) clearable() *field            { f.sending = sendToClear; return f }
 func (f *field) sparingly() *field            { f.sending = sendSparingly; return f }
 func (f *field) noneIs(word string) *field    { f.none = arm.String(word); return f }
 func (f *field) assuming(constant any) *field { f.assumes = literal(constant); return f }

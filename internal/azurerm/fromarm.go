@@ -45,6 +45,8 @@ func (f *field) readRow(source, priorBlock arm.Value) arm.Value {
 	prior := priorBlock.Field(f.name)
 	var raw arm.Value
 	switch {
+	case f.reading == readNever && !isWritten(prior):
+		return f.fallback.Or(prior)
 	case f.reading == readNever, f.reading == readIfStated && !prior.IsSet():
 		return prior
 	case source.IsUnknown():

@@ -59,8 +59,8 @@ func featureRows() []*field {
 		flag("ai_toolchain_operator_enabled", "aiToolchainOperatorProfile.enabled").since(4, 48).defaults(false).sparingly(),
 		flag("cost_analysis_enabled", "metricsProfile.costAnalysis.enabled").since(3, 106),
 		block("monitor_metrics", "azureMonitorProfile.metrics",
-			text("annotations_allowed", "kubeStateMetrics.metricAnnotationsAllowList").is(validNonEmpty),
-			text("labels_allowed", "kubeStateMetrics.metricLabelsAllowlist").is(validNonEmpty),
+			text("annotations_allowed", "kubeStateMetrics.metricAnnotationsAllowList").clearable().is(validNonEmpty),
+			text("labels_allowed", "kubeStateMetrics.metricLabelsAllowlist").clearable().is(validNonEmpty),
 		).since(3, 36).off(`{"kubeStateMetrics": null}`).switchedBy("enabled").always(),
 		block("web_app_routing", "ingressProfile.webAppRouting",
 			texts("dns_zone_ids", "dnsZoneResourceIds").since(3, 107).requiredFrom(v4).is(zone).anyCase().

@@ -75,6 +75,8 @@ func poolDataRows() []*field {
 }
 
 func poolDataTable() *field {
+	rows := poolDataRows()
+	rows[1].row("max_unavailable").via(converter{decode: eachText(noSurge)})
 	return block("", "", slices.Concat(
 		[]*field{
 			text("name", "").required().is(validPoolName).read(readNever),
@@ -85,7 +87,7 @@ func poolDataTable() *field {
 		poolTable().reporting("id", "vm_size", "mode", "node_count", "auto_scaling_enabled", "min_count", "max_count", "max_pods", "node_labels", "node_taints",
 			"tags", "orchestrator_version", "node_image_version", "os_type", "os_disk_size_gb", "os_disk_type", "priority", "eviction_policy", "spot_max_price",
 			"gpu_driver", "node_public_ip_enabled", "node_public_ip_prefix_id", "vnet_subnet_id", "proximity_placement_group_id"),
-		under("properties", poolDataRows()...),
+		under("properties", rows...),
 	)...)
 }
 

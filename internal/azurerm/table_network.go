@@ -86,8 +86,8 @@ func loadBalancerBlock() *field {
 func writeOutboundAddresses(profile, block arm.Value) arm.Value {
 	count := given(block.Field("managed_outbound_ip_count"))
 	addresses, prefixes := given(block.Field("outbound_ip_address_ids")), given(block.Field("outbound_ip_prefix_ids"))
-	if anySet("outboundIPs", "outboundIPPrefixes")(profile) && addresses.IsAbsent() && prefixes.IsAbsent() {
-		count = count.Or(arm.Int(1))
+	if anySet("outboundIPs", "outboundIPPrefixes", "managedOutboundIPs")(profile) && addresses.IsAbsent() && prefixes.IsAbsent() {
+		count = count.Or(profile.Get("managedOutboundIPs.count")).Or(arm.Int(1))
 	}
 	return profile.Without("managedOutboundIPs", "outboundIPs", "outboundIPPrefixes").
 		With("managedOutboundIPs.count", count).

@@ -199,6 +199,10 @@ func (k poolKind) writeBounds(pool, block arm.Value) arm.Value {
 		}
 		return given(block.Field(name))
 	}
+	count, hasCount := pool.Get(k.body.Key("count")).AsInt()
+	if least, _ := bound("min_count").AsInt(); autoscales.IsTrue() && hasCount && count < least && pool.Get(k.body.Key("minCount")).IsSet() {
+		pool = pool.With(k.body.Key("count"), arm.Int(least)) // a raised minimum takes the pool with it
+	}
 	return pool.With(k.body.Key("enableAutoScaling"), autoscales).With(k.body.Key("minCount"), bound("min_count")).With(k.body.Key("maxCount"), bound("max_count"))
 }
 

@@ -97,7 +97,7 @@ func (w armWriter) value(f *field, now arm.Value, inNewBlock bool) arm.Value {
 		return arm.Value{}
 	case f.none.IsSet():
 		return like(now, f.none)
-	case f.shape != shapeOne || f.kind == kindFlag || f.sending == sendAlways:
+	case f.shape != shapeOne || f.kind == kindFlag || f.sending == sendAlways || f.sending == sendToClear:
 		return converted(f.convert.encode, like(now, f.zero()))
 	default:
 		return arm.Value{}

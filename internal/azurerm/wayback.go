@@ -18,6 +18,11 @@ func (c *Change) WayBack() []arm.Finding {
 	for _, path := range c.Unstated() {
 		edits = append(edits, c.addLine(additions.Body(), path)...)
 	}
+	for _, d := range c.differencesOnTheWayBack() {
+		if d.From.Is("") && hasValue(d.To) { // Azure holds no value, which no line can state
+			edits = append(edits, fmt.Sprintf("Add %s to ignore_changes.", d.Path))
+		}
+	}
 	if lines := strings.TrimSpace(string(hclwrite.Format(additions.Bytes()))); lines != "" {
 		edits = append(edits, "Set these values, inside the blocks that you have already:\n\n  "+strings.ReplaceAll(lines, "\n", "\n  "))
 	}
@@ -55,15 +60,18 @@ func (f *field) respellingHint() string {
 	return ""
 }
 
+func (c *Change) differencesOnTheWayBack() []Difference {
+	back := &Config{Resource: c.Resource, Version: Reference, Arguments: c.heedingIgnoreChanges(c.Before)}
+	return back.Plan(c.After).Differences()
+}
+
 // Unstated returns the attributes that [Reference] requires, or would change,
 // unless the configuration states the values that they have in After.
 func (c *Change) Unstated() []arm.Path {
 	root := c.Resource.view(Reference)
 	arguments := c.heedingIgnoreChanges(c.Before)
-	back := &Config{Resource: c.Resource, Version: Reference, Arguments: arguments}
 	var paths []arm.Path
-	for _, d := range back.Plan(c.After).Differences() {
-		// An empty string cannot be stated, and means that Azure has not been asked yet.
+	for _, d := range c.differencesOnTheWayBack() {
 		if !d.From.IsUnknown() && !d.To.IsUnknown() && !d.From.Is("") {
 			paths = append(paths, d.Path)
 		}

@@ -144,7 +144,10 @@ func TestChangesKeepTheCluster(t *testing.T) {
 			before: cluster(with(flat, `; network_policy = "calico"`)), after: cluster(with(overlay, `; network_policy = "calico"; pod_cidr = "192.168.0.0/16"`)),
 		},
 		{name: "wider pod range", before: cluster(with(overlay, `; pod_cidr = "10.244.0.0/18"`)), after: cluster(with(overlay, `; pod_cidr = "10.244.0.0/16"`)), optIn: true, writes: "PUT demo"},
-		{name: "private key vault", before: cluster(own, with(kms, "Public")), after: cluster(own, with(kms, "Private")), optIn: true, writes: "PUT demo, PUT demo"},
+		{
+			name: "private key vault", optIn: true, writes: "PUT demo, PUT demo",
+			before: cluster(own, inSubnet, integrated, with(kms, "Public")), after: cluster(own, inSubnet, integrated, with(kms, "Private")),
+		},
 		{name: "FIPS", before: cluster(), after: cluster("pool.fips_enabled = true"), warns: "disruptive-change", writes: "PUT system"},
 		{name: "critical add-ons only", before: cluster(), after: cluster("pool.only_critical_addons_enabled = true"), writes: "PUT system"},
 		{
@@ -181,6 +184,7 @@ func TestChangesKeepTheCluster(t *testing.T) {
 			r := newRoot(t)
 			r.addNetwork("10.1.0.0/20")
 			r.put(r.cluster.Parent().Resource("Microsoft.ManagedIdentity/userAssignedIdentities", "control"), arm.MustParseJSON(`{"location": "westeurope"}`))
+			r.put(r.cluster.Parent().Resource("Microsoft.KeyVault/vaults", "vault1"), arm.MustParseJSON(`{"location": "westeurope"}`))
 			r.mustApply(test.before)
 			start := len(r.Requests())
 			if test.optIn {

@@ -187,7 +187,8 @@ func (r *run) refresh(block string) (stored, bool) {
 		return prior, true
 	}
 	read := must(r.server.ReadResource(r.ctx, &tfprotov5.ReadResourceRequest{TypeName: resource.Name, CurrentState: opened.UpgradedState, Private: prior.private}))
-	return stored{unpack(read.NewState, t), read.Private, prior.tainted}, r.note(read.Diagnostics)
+	state := unpack(read.NewState, t)
+	return stored{state, read.Private, prior.tainted && !state.IsNull()}, r.note(read.Diagnostics)
 }
 
 func (r *run) planFrom(block string, prior stored) *tfprotov5.PlanResourceChangeResponse {

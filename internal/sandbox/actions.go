@@ -18,7 +18,7 @@ func (rs routes) addClusterActions() {
 	rs.action(aks.Pools, "abort", route{handle: (*cloud).abort})
 	rs.action(aks.Pools, "upgradeNodeImageVersion", route{handle: occupy(upgradingImage)})
 	rs.action(aks.Clusters, "rotateClusterCertificates", route{handle: occupy(updating)})
-	rs.action(aks.Clusters, "resetServicePrincipalProfile", route{handle: occupy(updating)})
+	rs.action(aks.Clusters, "resetServicePrincipalProfile", route{handle: (*cloud).resetPrincipal})
 
 	rs.resource(http.MethodGet, aks.Clusters+"/upgradeProfiles", route{handle: describe(aks.UpgradeProfile)})
 	rs.resource(http.MethodGet, aks.Pools+"/upgradeProfiles", route{handle: describe(aks.PoolUpgradeProfile)})
@@ -47,6 +47,17 @@ func power(running bool, state string) handler {
 		}
 		return occupy(state)(c, r)
 	}
+}
+
+func (c *cloud) resetPrincipal(r *request) (response, error) {
+	const profile = "properties.servicePrincipalProfile"
+	if !r.body.Field("clientId").IsSet() {
+		return response{}, serviceError{refuse(http.StatusBadRequest, "InvalidParameter", "The service principal profile needs a clientId.")}
+	}
+	if cluster := c.store.get(r.id); !cluster.IsAbsent() && c.checkIdle(r.id) == nil {
+		c.store.put(r.id, cluster.With(profile+".clientId", r.body.Field("clientId")))
+	}
+	return occupy(updating)(c, r)
 }
 
 func (c *cloud) abort(r *request) (response, error) {

@@ -70,6 +70,7 @@ func listKinds() []kind {
 		{resourceType: registries, located: true, longRunning: true, complete: completeRegistry},
 		{resourceType: registries + "/replications", located: true, longRunning: true},
 		{resourceType: "Microsoft.Compute/proximityPlacementGroups", located: true},
+		{resourceType: "Microsoft.KeyVault/vaults", located: true}, // the resource only, with no keys or secrets
 		{resourceType: aks.Clusters + "/trustedAccessRoleBindings", longRunning: true},
 		{resourceType: "Microsoft.KubernetesConfiguration/extensions", extension: true, longRunning: true},
 		{resourceType: "Microsoft.KubernetesConfiguration/fluxConfigurations", extension: true, longRunning: true},

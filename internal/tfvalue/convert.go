@@ -38,28 +38,28 @@ func unmarkedToARM(v cty.Value, marks cty.ValueMarks) arm.Value {
 	case t.IsObjectType() || t.IsMapType():
 		fields := make([]arm.Field, 0, v.LengthInt())
 		for key, item := range v.Elements() {
-			fields = append(fields, arm.Field{Key: key.AsString(), Value: member(item, marks)})
+			fields = append(fields, arm.Field{Key: key.AsString(), Value: ToARM(Within(item, marks))})
 		}
 		return arm.Object(fields...)
 	default:
 		items := make([]arm.Value, 0, v.LengthInt())
 		for _, item := range v.Elements() {
-			items = append(items, member(item, marks))
+			items = append(items, ToARM(Within(item, marks)))
 		}
 		return arm.List(items...)
 	}
 }
 
-// member converts a part of a collection, whose marks hold for its parts
-// too, though a part's own place is the more exact.
-func member(item cty.Value, outer cty.ValueMarks) arm.Value {
+// Within gives a part the marks of its collection, which hold for it too. Its
+// own place is the more exact, and stays.
+func Within(item cty.Value, outer cty.ValueMarks) cty.Value {
 	_, placed := Place(item.Marks())
 	for mark := range outer {
 		if _, isPlace := mark.(Written); !isPlace || !placed {
 			item = item.Mark(mark)
 		}
 	}
-	return ToARM(item)
+	return item
 }
 
 func number(n *big.Float) arm.Value {

@@ -138,7 +138,23 @@ func (r *Root) PlanNothing(args ...string) Outcome {
 	r.t.Helper()
 	outcome := r.Plan(args...)
 	if len(outcome.Changes) > 0 {
-		r.t.Errorf("%s plan %s is not empty:\n%s", r.Tool, strings.Join(args, " "), r.Try(r.Tool, append([]string{"plan", "-compact-warnings"}, args...)...))
+		_, plan, _ := strings.Cut(r.Try(r.Tool, append([]string{"plan"}, args...)...).Stdout, "following actions:")
+		plan, _, _ = strings.Cut(plan, "\nPlan:")
+		r.t.Errorf("%s plan %s is not empty:%s", r.Tool, strings.Join(args, " "), plan)
+	}
+	return outcome
+}
+
+// PlanNoNewValue makes a plan that may differ from the state only in what is marked sensitive.
+func (r *Root) PlanNoNewValue(args ...string) Outcome {
+	r.t.Helper()
+	outcome := r.Plan(append(args, "-out=plan")...)
+	for _, entry := range arm.MustParseJSON(r.Run(r.Tool, "show", "-json", "plan").Stdout).Field("resource_changes").Items() {
+		if change := entry.Field("change"); entry.Field("mode").Is("data") {
+			delete(outcome.Changes, entry.Field("address").Text()) // it only waits for another
+		} else if !change.Field("before").Equal(change.Field("after")) {
+			r.t.Errorf("the plan changes %s", entry.Field("address"))
+		}
 	}
 	return outcome
 }

@@ -28,6 +28,7 @@ resource "azurerm_kubernetes_cluster" "network_dual" {
     ip_versions         = ["IPv4", "IPv6"]
     pod_cidrs           = ["192.168.0.0/16", "fd12:3456:789a::/64"]
     service_cidrs       = ["10.0.0.0/16", "fd12:3456:789a:1::/108"]
+    dns_service_ip      = "10.0.0.10"
     load_balancer_sku   = "standard"
     outbound_type       = "loadBalancer"
 

@@ -1,0 +1,226 @@
+// Package parity_test compares Slipway's provider with the real azurerm.
+package parity_test
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+
+	"github.com/slipway-aks/slipway/e2e/internal/stack"
+	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/internal/azurerm"
+	"github.com/slipway-aks/slipway/internal/testenv"
+	"github.com/slipway-aks/slipway/sandboxtest"
+)
+
+var only = flag.String("only", "", "run only the scenarios whose file names match this pattern")
+
+// side is a root module with a sandbox of its own.
+type side struct {
+	*stack.Root
+	azure *sandboxtest.Sandbox
+}
+
+func newSide(t *testing.T, tool, release string) side {
+	t.Helper()
+	// azurerm 3.62 sends an api-version that AKS has retired.
+	azure := sandboxtest.Start(t, sandboxtest.AsOf(testenv.AsOf), sandboxtest.ResourceGroup("rg"), sandboxtest.IgnoreRule("api-version-retired"))
+	neighbours, err := os.ReadFile("testdata/neighbours.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for target, body := range arm.MustParseJSON(string(neighbours)).Fields() {
+		if status, answer := azure.Do(http.MethodPut, string(arm.GroupID(azure.Subscription, "rg"))+"/providers/"+target, body.String()); status >= http.StatusBadRequest {
+			t.Fatalf("PUT %s: %s", target, answer)
+		}
+	}
+	return side{stack.New(t, tool, release, azure.Env()), azure}
+}
+
+func (s side) configure(c configuration) { s.Write("main.tf", string(c)) }
+
+// held returns the clusters in the sandbox, with their pools and windows by name.
+func (s side) held() map[string]arm.Value {
+	get := func(path string) arm.Value {
+		_, body := s.azure.Do(http.MethodGet, path+"?api-version="+azurerm.APIVersion, "")
+		return arm.MustParseJSON(body).Field("value")
+	}
+	byName := func(list arm.Value) (object arm.Value) {
+		for _, item := range list.Items() {
+			object = object.With(arm.Path("").Key(item.Field("name").Text()), item)
+		}
+		return object
+	}
+	clusters := map[string]arm.Value{}
+	for _, cluster := range get(string(arm.SubscriptionID(s.azure.Subscription)) + "/providers/Microsoft.ContainerService/managedClusters").Items() {
+		const pools = "properties.agentPoolProfiles"
+		clusters[cluster.Field("name").Text()] = sorted(cluster.With(pools, byName(cluster.Get(pools))).
+			With("windows", byName(get(cluster.Field("id").Text()+"/maintenanceConfigurations"))))
+	}
+	return clusters
+}
+
+// sorted orders every list, since azurerm sends a set in the order of its hashes.
+func sorted(v arm.Value) arm.Value {
+	v = v.Map(func(_ string, item arm.Value) arm.Value { return sorted(item) })
+	if v.Kind() != arm.KindList {
+		return v
+	}
+	items := slices.Collect(maps.Values(maps.Collect(v.Items())))
+	slices.SortFunc(items, func(a, b arm.Value) int {
+		return strings.Compare(fmt.Sprint(maps.Collect(a.Leaves())), fmt.Sprint(maps.Collect(b.Leaves())))
+	})
+	return arm.List(items...)
+}
+
+// TestParity applies each step with both providers. It also moves azurerm's
+// first state and Slipway's last to the other provider.
+func TestParity(t *testing.T) {
+	for folder, release := range map[string]string{"v4": stack.Azurerm4, "v3": stack.Azurerm3} {
+		t.Run(folder, func(t *testing.T) {
+			t.Parallel()
+			theirs, ours := newSide(t, "tofu", release), newSide(t, "terraform", stack.Azurerm4)
+			deliberate := deliberateDifferences(t, release)
+			for _, step := range steps {
+				t.Log("step", step)
+				config := load(t, folder, step)
+				theirs.configure(config)
+				theirs.Apply("-parallelism=30")
+				theirs.Apply("-refresh-only")
+				ours.configure(config.onSlipway())
+				ours.Apply()
+				ours.PlanNothing()
+				ours.Apply("-refresh-only")
+				compare(t, step+": in Azure", theirs.held(), ours.held(), deliberate)
+				compare(t, step+": in the state", theirs.State(), ours.State(), deliberate)
+				if step == "create" { // later, azurerm has changes of its own that it never finishes
+					switchInAndOut(t, theirs, config, release)
+				}
+			}
+			goBack(t, ours, load(t, folder, "remove"))
+		})
+	}
+}
+
+// switchInAndOut moves a state of azurerm's to Slipway and on to azurerm 4, then restores it.
+func switchInAndOut(t *testing.T, s side, config configuration, release string) {
+	t.Helper()
+	state := s.Read(stack.StateFile)
+	s.configure(config.onSlipway())
+	// A state of azurerm 4 lacks the sensitive mark on server_app_secret, which only a refresh adds.
+	for address := range s.PlanNoNewValue("-refresh=false").Changes {
+		if entra := s.State()[address].Field("azure_active_directory_role_based_access_control"); entra.Len() == 0 || release != stack.Azurerm4 {
+			t.Errorf("without a refresh, the plan changes %s", address)
+		}
+	}
+	s.PlanNothing()
+	s.Apply()
+	s.Require(stack.Azurerm4)
+	goBack(t, s, config)
+	s.Write(stack.StateFile, state)
+	s.Require(release)
+}
+
+// goBack follows Slipway's warnings to the letter, and removes the provider line.
+func goBack(t *testing.T, s side, config configuration) {
+	t.Helper()
+	s.configure(config.onSlipway())
+	warnings := s.Plan().Of("way-back-to-azurerm")
+	config = config.edit(func(address string, body *hclwrite.Body) {
+		for _, warning := range warnings {
+			if warning.Address == address {
+				follow(t, body, warning.Detail)
+			}
+		}
+	})
+	s.configure(config.onSlipway())
+	if left := s.PlanNothing().Of("way-back-to-azurerm"); len(left) > 0 {
+		t.Errorf("warnings are left after they were followed: %s", stack.Outcome{Diagnostics: left})
+	}
+	s.configure(config)
+	s.PlanNothing("-refresh=false")
+	s.PlanNothing()
+}
+
+// deliberateDifferences reads the names in the manual's table, which is the one list of them.
+func deliberateDifferences(t *testing.T, release string) (names []string) {
+	t.Helper()
+	manual, err := os.ReadFile(testenv.Root("docs", "provider.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, section, _ := strings.Cut(string(manual), "\n## Deliberate differences")
+	section, _, _ = strings.Cut(section, "\n## ")
+	for line := range strings.Lines(section) {
+		if cells := strings.Split(line, "|"); len(cells) > 3 && strings.Contains(cells[2], release[:1]) {
+			for _, name := range regexp.MustCompile("`([^`]+)`").FindAllStringSubmatch(cells[1], -1) {
+				names = append(names, name[1])
+			}
+		}
+	}
+	return names
+}
+
+// Some values differ between any two sandboxes: by their names, or in the parts that are drawn at random.
+var (
+	volatile = regexp.MustCompile(`(?i)etag|systemData|resourceUID|kube_(admin_)?config`)
+	drawn    = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}-[48][0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}|\.)`)
+)
+
+func same(a, b arm.Value) bool {
+	return drawn.ReplaceAllString(a.String(), "") == drawn.ReplaceAllString(b.String(), "") || isNothing(a) && isNothing(b)
+}
+
+func compare(t *testing.T, where string, theirs, ours map[string]arm.Value, deliberate []string) {
+	t.Helper()
+	if a, b := slices.Sorted(maps.Keys(theirs)), slices.Sorted(maps.Keys(ours)); !slices.Equal(a, b) || len(a) == 0 {
+		t.Fatalf("%s: azurerm has %v, and Slipway %v", where, a, b)
+	}
+	for _, name := range slices.Sorted(maps.Keys(theirs)) {
+		paths := map[arm.Path]bool{}
+		for _, document := range []arm.Value{theirs[name], ours[name]} {
+			for path := range document.Leaves() {
+				paths[path] = true
+			}
+		}
+		for _, path := range slices.Sorted(maps.Keys(paths)) {
+			a, b := theirs[name].Get(path), ours[name].Get(path)
+			// A state of Slipway's also has the arguments of other releases.
+			ownSpelling := strings.Contains(where, "state") && lacksName(theirs[name], path)
+			plain := regexp.MustCompile(`\[\d+\]`).ReplaceAllString(string(path), "")
+			listed := slices.ContainsFunc(deliberate, func(name string) bool { return strings.Contains("."+plain+".", "."+name+".") })
+			if !ownSpelling && !listed && !volatile.MatchString(string(path)) && !same(a, b) && (a.Kind() != arm.KindObject || b.Kind() != arm.KindObject) {
+				t.Errorf("%s: %s %s is %s with azurerm, and %s with Slipway", where, name, path, a, b)
+			}
+		}
+	}
+}
+
+// lacksName reports whether a path leads through a name that an object does not have.
+func lacksName(v arm.Value, path arm.Path) bool {
+	for path != "" && v.Get(path).IsAbsent() {
+		path = path.Parent()
+		if v.Get(path).Kind() == arm.KindObject {
+			return !strings.HasSuffix(string(path), "tags") && !strings.HasSuffix(string(path), "labels")
+		}
+	}
+	return false
+}
+
+// isNothing tells the ways in which azurerm and AKS hold no value, which neither keeps apart.
+func isNothing(v arm.Value) bool {
+	for _, leaf := range v.Leaves() {
+		if !leaf.IsUnset() && !leaf.IsFalse() && !leaf.Equal(arm.Int(0)) && (leaf.Kind() < arm.KindList || leaf.Len() > 0) {
+			return false
+		}
+	}
+	return true
+}
