@@ -161,7 +161,8 @@ func nodeRows() []*field {
 		),
 		block("bootstrap_profile", "bootstrapProfile",
 			text("artifact_source", "artifactSource").defaults("Direct").oneOf("Cache", "Direct"),
-			text("container_registry_id", "containerRegistryId").clearable().id("Microsoft.ContainerRegistry/registries"),
+			text("container_registry_id", "containerRegistryId").id("Microsoft.ContainerRegistry/registries").inSlipway((*field).keepingLive).
+				noting("Leaving it out keeps the registry: azurerm cannot read a cluster on which it was emptied."),
 		).since(4, 44).computed().presentIf(anySet("artifactSource")),
 		block("node_provisioning_profile", "nodeProvisioningProfile",
 			text("mode", "mode").defaults("Manual").oneOf("Auto", "Manual"),

@@ -100,6 +100,8 @@ type Unchecked struct {
 	Address string
 	Reason  string
 	Origin  arm.Origin
+	// HidesResources is set if a cluster or pool may be missing from the result, and not only a rule.
+	HidesResources bool
 }
 
 // Count returns the number of findings of one severity.

@@ -137,7 +137,7 @@ func (s *side) play(result *template.Result) {
 		u := arm.Unchecked{Origin: skipped.Origin, Reason: sentence(skipped.Reason)}
 		mayHoldAKS := slices.ContainsFunc(skipped.Types, func(t arm.Type) bool { return t.Is(template.Deployments) || reportedAs(t) != "" })
 		if mayHoldAKS {
-			s.gaps = append(s.gaps, Unchecked{skipped.Address, u.Reason, u.Origin})
+			s.gaps = append(s.gaps, Unchecked{Address: skipped.Address, Reason: u.Reason, Origin: u.Origin, HidesResources: true})
 		}
 		if mayHoldAKS || !skipped.Whole {
 			s.skip(skipped.Address, u)

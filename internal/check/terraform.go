@@ -123,7 +123,7 @@ func (p *planner) finish(result *terraform.Result) {
 	}
 	for _, u := range result.Unchecked {
 		if u.Types == nil || slices.ContainsFunc(u.Types, mayBeAKS) {
-			p.gaps = append(p.gaps, Unchecked{u.Address, u.Reason, u.Origin})
+			p.gaps = append(p.gaps, Unchecked{Address: u.Address, Reason: u.Reason, Origin: u.Origin, HidesResources: true})
 		}
 	}
 	p.result.Unchecked = append(p.result.Unchecked, p.gaps...)

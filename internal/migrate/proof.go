@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,7 +43,7 @@ func (m *Migration) prove(ctx context.Context) error {
 		m.Proof.Doubts = append(m.Proof.Doubts, Note{Text: "the migrated source cannot be evaluated: " + err.Error()})
 	default:
 		m.leaveNewErrors(was, is)
-		m.weigh(was, is)
+		m.weigh(is)
 	}
 	m.Left, m.Proof.Doubts = tidy(m.Left), tidy(m.Proof.Doubts)
 	return nil
@@ -66,7 +67,7 @@ func (m *Migration) leaveNewErrors(was, is *check.Result) {
 	}
 }
 
-func (m *Migration) weigh(_, is *check.Result) {
+func (m *Migration) weigh(is *check.Result) {
 	doubt := func(at arm.Origin, format string, args ...any) {
 		m.Proof.Doubts = append(m.Proof.Doubts, m.noteAt(at, fmt.Sprintf(format, args...)))
 	}
@@ -74,13 +75,15 @@ func (m *Migration) weigh(_, is *check.Result) {
 	for _, r := range is.Resources {
 		switch {
 		case r.Uncertain:
-			doubt(r.Origin, "%s may change, since %s cannot be told from the source", r.Address, strings.Join(r.Causes, ", "))
+			doubt(r.Origin, "%s may change, since the source does not show %s: pass --state", r.Address, cmp.Or(strings.Join(r.Causes, ", "), "every value"))
 		case r.Action != check.None:
 			m.Proof.Changes = append(m.Proof.Changes, r)
 		}
 	}
 	for _, u := range is.Unchecked {
-		doubt(u.Origin, "%s: %s", u.Address, u.Reason)
+		if u.HidesResources {
+			doubt(u.Origin, "%s: %s", u.Address, u.Reason)
+		}
 	}
 	if len(m.Left) > 0 {
 		m.Proof.Doubts = append(m.Proof.Doubts, Note{Text: "some of it is left to do by hand"})

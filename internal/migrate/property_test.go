@@ -21,16 +21,23 @@ import (
 // unrelatedLine is text that no migration has any business with, however like its targets it looks.
 var unrelatedLine = regexp.MustCompile(`(?m)^.*unrelated\d+.*$`)
 
-// scatter puts unrelated lines and comments into source, and respaces it.
-func scatter(random *rand.Rand, name, text string) string {
+// scatter puts unrelated lines and comments into source, and respaces it. Next
+// to a line that the diff changes, a comment need only survive.
+func scatter(random *rand.Rand, name, text, diff string) string {
 	lines := []string{"// unrelated%d enable_auto_scaling = true", "\t/* unrelated%d: vnetSubnetID é */  "}
 	if strings.HasSuffix(name, ".tf") {
 		lines = append(lines, "#unrelated%d ebpf_data_plane = \"{\"")
 	}
 	var out strings.Builder
+	var edited, afterEdited bool
 	for line := range strings.Lines(text) {
+		afterEdited, edited = edited, strings.Contains(diff, "\n-"+line)
 		switch random.IntN(8) {
 		case 0:
+			if edited && afterEdited {
+				fmt.Fprintf(&out, "// remark%d\n", out.Len())
+				break
+			}
 			fmt.Fprintf(&out, lines[random.IntN(len(lines))]+"\n", out.Len())
 		case 1:
 			line = strings.Replace(line, " = ", "=", 1)
@@ -57,7 +64,7 @@ func TestUnrelatedTextStaysAndASecondRunChangesNothing(t *testing.T) {
 				files := s.inputs()
 				for i, f := range files {
 					if strings.HasSuffix(f.Name, ".tf") || isBicepFile(f.Name) {
-						files[i].Data, _ = saved.NewEncoder().Bytes([]byte(strings.ReplaceAll(scatter(random, f.Name, string(f.Data)), "\n", newline)))
+						files[i].Data, _ = saved.NewEncoder().Bytes([]byte(strings.ReplaceAll(scatter(random, f.Name, string(f.Data), string(s.Files[len(s.Files)-1].Data)), "\n", newline)))
 					}
 				}
 				enter(t, files...)

@@ -82,7 +82,7 @@ func (e *Entry) Rewrite(d Draft) {
 	if sameKey {
 		if !sameValue {
 			e.keepComments(d.Source)
-			e.written.Replace(Indent(d.Source, e.indent()))
+			e.written.Replace(e.withOwnLines(Indent(d.Source, e.indent())))
 		}
 		return
 	}
@@ -103,7 +103,14 @@ func (e *Entry) Rewrite(d Draft) {
 	if rest, comment, _ := e.tail(); len(d.Path) > 1 && comment != "" && e.startsLine() && !commaAfter.MatchString(rest.Text()) {
 		d.Comment, at.End = comment, at.End+strings.Index(rest.Text(), comment)+len(comment)
 	}
-	at.Replace(d.write(e.Owner, e.indent(), width))
+	at.Replace(e.withOwnLines(d.write(e.Owner, e.indent(), width)))
+}
+
+// withOwnLines undoes the indenting of lines that only pass through a rewrite of the entry's value.
+func (e *Entry) withOwnLines(text string) string {
+	_, passed, _ := strings.Cut(Indent(e.Source(), e.indent()), "\n")
+	_, own, _ := strings.Cut(e.written.Text(), "\n")
+	return strings.Replace(text, "\n"+passed, "\n"+own, min(1, len(passed)))
 }
 
 // aligned reports whether a neighbour has its equals sign in the same column.

@@ -1,0 +1,2 @@
+by_file = "file"
+by_flag = "file"
