@@ -40,6 +40,7 @@ func TestFunctionsAgreeWithBicep(t *testing.T) {
 	for i, source := range invalid {
 		fmt.Fprintf(&failures, "param p%d = [%s]\n", i, source)
 	}
+	w.Write("bicepconfig.json", `{"analyzers": {"core": {"enabled": false}}}`)
 	w.Write("main.bicep", "param values array\n"+variables.String())
 	w.Write("main.bicepparam", "using 'main.bicep'\nparam values = [\n"+values.String()+"]\n")
 	var compiled struct{ ParametersJSON, TemplateJSON string }

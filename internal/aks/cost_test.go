@@ -74,12 +74,15 @@ func TestStepsLeadToTheChange(t *testing.T) {
 		if c.verb != "costs" || len(steps) == 0 {
 			continue
 		}
+		asRead := func(cluster arm.Value) arm.Value {
+			return aks.Writable(aks.Clusters, aks.Project(aks.Clusters, cluster, c.request.APIVersion))
+		}
 		// The provider's request states what the deployed cluster has, where the case leaves it out.
 		final := c.request
-		final.Body = aks.Writable(aks.Clusters, aks.Predict(c.request, world).Result)
+		final.Body = asRead(aks.Predict(c.request, world).Result)
 		for remaining := len(steps); remaining > 0; remaining-- {
 			step := c.request
-			step.Body = aks.Writable(aks.Clusters, world.Get(caseCluster)).Merge(steps[0].Patch)
+			step.Body = asRead(world.Get(caseCluster)).Merge(steps[0].Patch)
 			if findings := aks.Predict(step, world).Findings; slices.ContainsFunc(findings, refused) {
 				t.Errorf("%s: the step to %s is refused: %+v", c.place, steps[0].Does, findings)
 			}

@@ -12,13 +12,12 @@ import (
 // Realize returns a predicted cluster with a plausible value for everything
 // that Azure would make up or pick. The same seed gives the same values.
 func Realize(id arm.ID, cluster arm.Value, tenantID, seed string) arm.Value {
-	// What was only an estimate of Azure's choice is now the choice.
-	cluster = cluster.Without(estimatesKey).With(inlinePools, cluster.Get(inlinePools).Map(func(_ string, profile arm.Value) arm.Value {
-		return realizeMachine(profile.Without(estimatesKey))
-	}))
 	if cluster.WhollyKnown() {
 		return cluster
 	}
+	cluster = cluster.With(inlinePools, cluster.Get(inlinePools).Map(func(_ string, profile arm.Value) arm.Value {
+		return realizeMachine(profile)
+	}))
 	l := lottery{id: id, cluster: cluster, tenant: tenantID, seed: seed}
 	for path, v := range cluster.Leaves() {
 		if v.IsUnknown() {

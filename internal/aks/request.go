@@ -49,3 +49,10 @@ type Default struct {
 	Value arm.Value
 	Firm  bool // the evidence is good enough to show it in a plan as known
 }
+
+// OnlyAmends reports whether a cluster's body lacks all that a new cluster needs.
+// Since AKS keeps what a PUT leaves out, templates switch features on with such bodies.
+func OnlyAmends(body arm.Value) bool {
+	properties := body.Field("properties")
+	return !isAutomatic(body) && properties.Field("agentPoolProfiles").IsUnset() && properties.Field("dnsPrefix").IsUnset() && properties.Field("fqdnSubdomain").IsUnset()
+}

@@ -287,7 +287,7 @@ func checkGatewaySubnet(r *review) {
 	within := func(space netip.Prefix) bool { return space.Contains(prefix.Addr()) && space.Bits() <= prefix.Bits() }
 	id, brought := r.nodeSubnet().id()
 	if !brought {
-		if !within(netip.MustParsePrefix(managedNetwork)) {
+		if !r.get("agentPoolProfiles").read().IsUnknown() && !within(netip.MustParsePrefix(managedNetwork)) {
 			r.report(wanted, "Use a range in that network and outside its node subnet "+managedSubnet+", such as 10.225.0.0/24.",
 				"%s lies outside %s, the network that AKS builds when none is brought", wanted, managedNetwork)
 		}

@@ -7,6 +7,11 @@ import (
 	"github.com/slipway-aks/slipway/internal/arm"
 )
 
+// RuleWindowStartsInThePast only warns, because the evidence is split. Every
+// report of the refusal is of azurerm, while the tests of Microsoft's own Bicep
+// and azapi modules deploy start dates that have long passed.
+const RuleWindowStartsInThePast = "window-starts-in-the-past"
+
 // maintenanceRules are about upgrade channels and the windows that they run in.
 func maintenanceRules() []rule {
 	const osChannels, planned = "auto-upgrade-node-os-image", "planned-maintenance"
@@ -94,7 +99,7 @@ func maintenanceRules() []rule {
 			}
 		},
 	}, {
-		id: "window-starts-in-the-past", evidence: enforced(publicReport("hashicorp/terraform-provider-azurerm", 22762)), code: "InvalidParameter",
+		id: RuleWindowStartsInThePast, evidence: documented(publicReport("hashicorp/terraform-provider-azurerm", 22762)), code: "InvalidParameter",
 		summary: "The start date that a maintenance window is given has not passed.",
 		window: func(r *review) {
 			start := r.window("startDate")

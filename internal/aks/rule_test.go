@@ -1,13 +1,17 @@
 package aks_test
 
 import (
+	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/slipway-aks/slipway/internal/aks"
 	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/sandboxtest"
 )
 
 func rulesByID() map[string]arm.Rule {
@@ -46,11 +50,47 @@ func TestRules(t *testing.T) {
 	}
 }
 
+// TestEveryErrorRefusesOverHTTP plays the cases of each error rule on the sandbox, until one is refused.
+func TestEveryErrorRefusesOverHTTP(t *testing.T) {
+	rules, refused := rulesByID(), map[string]string{}
+	for _, c := range loadCases(t) {
+		rule := rules[c.rule]
+		if c.verb != "fires" || rule.Severity != arm.SeverityError || refused[c.rule] == "yes" || !c.request.Body.WhollyKnown() {
+			continue
+		}
+		t.Run(c.place, func(t *testing.T) {
+			options := []sandboxtest.Option{sandboxtest.AsOf(c.request.Date.Format(time.DateOnly)), sandboxtest.Subscription(caseSubscription), sandboxtest.ResourceGroup("rg")}
+			for id := range rules { // so that a scene can be set which AKS would no longer allow
+				if id != c.rule {
+					options = append(options, sandboxtest.IgnoreRule(id))
+				}
+			}
+			azure := sandboxtest.Start(t, options...)
+			send := func(req aks.Request) (int, string) {
+				body, _ := req.Body.MarshalJSON()
+				method := map[bool]string{false: http.MethodPut, true: http.MethodDelete}[req.Delete]
+				return azure.Do(method, (&url.URL{Path: string(req.ID), RawQuery: "api-version=" + req.APIVersion}).String(), string(body))
+			}
+			for _, req := range c.given {
+				send(req)
+			}
+			status, answer := send(c.request)
+			if refused[c.rule] = answer; status/100 == 4 && strings.Contains(answer, c.rule) && strings.Contains(answer, rule.Code) {
+				refused[c.rule] = "yes"
+			}
+		})
+	}
+	for id, rule := range rules {
+		if rule.Severity == arm.SeverityError && refused[id] != "yes" {
+			t.Errorf("%s is never refused with its code; the last answer was %.300s", id, refused[id])
+		}
+	}
+}
+
 func checkWording(t *testing.T, place string, f arm.Finding) {
 	t.Helper()
-	t.Logf("%s: %s\n%s", f.Rule, f.Message, f.Fix)
 	for _, text := range []string{f.Message, f.Fix} {
-		if !strings.HasSuffix(text, ".") || strings.Contains(text, "%!") || strings.Contains(text, "(absent)") {
+		if !strings.HasSuffix(text, ".") && !strings.HasSuffix(text, "?") || strings.Contains(text, "%!") || strings.Contains(text, "(absent)") {
 			t.Errorf("%s: %q is not a finished sentence", place, text)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/slipway-aks/slipway/internal/aks"
 	"github.com/slipway-aks/slipway/internal/arm"
 )
 
@@ -32,6 +33,16 @@ func (c *Change) Refusals() []arm.Finding {
 		r.ofPool(separatePool)
 	}
 	return r.findings
+}
+
+// AsReported raises the model's warnings that public reports show to be refusals when azurerm is the sender.
+func AsReported(findings []arm.Finding) []arm.Finding {
+	for i, f := range findings {
+		if f.Rule == aks.RuleWindowStartsInThePast {
+			findings[i].Severity = arm.SeverityError
+		}
+	}
+	return findings
 }
 
 type refusals struct {

@@ -175,7 +175,7 @@ func (r *router) current(id arm.ID) arm.Value {
 func (r *router) predict(op Operation) aks.Prediction {
 	request := aks.Request{ID: op.ID, APIVersion: APIVersion, Delete: op.Method == http.MethodDelete, Date: r.Date}
 	if op.Body != nil {
-		request.Body = op.Body(r.current(op.ID))
+		request.Body = op.Body(aks.Project(op.ID.Type(), r.current(op.ID), APIVersion))
 	}
 	request.Spell = r.change.Speller(op.ID, request.Body)
 	return aks.Predict(request, r.world)

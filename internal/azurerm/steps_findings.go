@@ -26,7 +26,14 @@ const (
 	RuleUnfinishedChange    = "unfinished-change"
 )
 
-// RouteRules describes the rules that [Change.Route] reports beside the model's.
+// DisruptiveChange holds whichever tool makes the change.
+var DisruptiveChange = arm.Rule{
+	ID: RuleDisruptiveChange, Severity: arm.SeverityWarning,
+	Summary:  "Some changes that keep the cluster rebuild its nodes, drop connections or cannot be undone.",
+	Evidence: arm.Evidence{Grade: arm.Documented, Link: "https://learn.microsoft.com/azure/aks/node-disruption-policy"},
+}
+
+// RouteRules describes the other rules that [Change.Route] reports beside the model's.
 func RouteRules() []arm.Rule {
 	describe := func(id string, severity arm.Severity, link, summary string) arm.Rule {
 		return arm.Rule{ID: id, Severity: severity, Summary: summary, Evidence: arm.Evidence{Grade: arm.Tool, Link: link}, Holds: "with provider = slipway"}
@@ -39,7 +46,6 @@ func RouteRules() []arm.Rule {
 		describe(RuleAlreadyExists, arm.SeverityError, "https://developer.hashicorp.com/terraform/cli/import", "A create never takes over a cluster or pool that exists."),
 		describe(RuleReplacementNotAllowed, arm.SeverityError, lifecycle, "A change that needs a new cluster goes ahead only if allow_cluster_replacement lists the cluster."),
 		describe(RuleDefaultPoolSwitched, arm.SeverityWarning, manual+"use-system-pools", "Naming another system pool as default_node_pool changes neither pool."),
-		describe(RuleDisruptiveChange, arm.SeverityWarning, manual+"node-disruption-policy", "Some changes that keep the cluster rebuild its nodes, drop connections or cannot be undone."),
 		describe(RuleDisruptionNotAllowed, arm.SeverityError, manual+"node-disruption-policy", "A one-way or disruptive route that azurerm would not take goes ahead only if allow_disruptive_changes lists the cluster."),
 		describe(RulePoolNameTaken, arm.SeverityError, manual+"resize-node-pool", "A rotation needs a name that no other pool has."),
 		describe(RulePoolRotation, arm.SeverityWarning, manual+"resize-node-pool", "A setting that is fixed when a pool is created is changed by moving the workloads to a new pool."),

@@ -3,6 +3,7 @@ package azurerm
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	goversion "github.com/hashicorp/go-version"
 )
@@ -36,6 +37,17 @@ func Releases() []Version {
 		}
 	}
 	return releases
+}
+
+// NewestOn returns the last known release of the newest major that was out on a day.
+func NewestOn(date time.Time) Version {
+	major := v3.Major
+	for _, released := range []string{"2024-08-22", "2026-07-27"} {
+		if date.Format(time.DateOnly) >= released {
+			major++
+		}
+	}
+	return LastOf(major)
 }
 
 // LastOf returns the last known release of a major version.

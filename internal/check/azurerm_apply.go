@@ -125,7 +125,7 @@ func (p *planner) sendWindows(c *proposal, change *azurerm.Change, live, wanted 
 			w := c.write(id, body, change)
 			prediction := p.predict(w)
 			if !c.written.Version.IsSlipway() { // the route has judged them
-				p.relay(w, prediction.Findings, prediction.Unchecked)
+				p.relay(w, azurerm.AsReported(prediction.Findings), prediction.Unchecked)
 			}
 			p.store(id, prediction)
 		}

@@ -45,6 +45,16 @@ func (d *deployment) store(id arm.ID, p *aks.Prediction) {
 	}
 }
 
+// putNeighbour holds a resource of another service, and the subnets that it declares inline.
+func (d *deployment) putNeighbour(id arm.ID, body arm.Value) {
+	d.world.Put(id, body)
+	for _, subnet := range body.Get("properties.subnets").Items() {
+		if name := subnet.Field("name").Text(); name != "" {
+			d.world.Put(id.Child("subnets", name), subnet)
+		}
+	}
+}
+
 // removeCluster deletes a cluster with its pools and windows.
 func (d *deployment) removeCluster(id arm.ID) {
 	for _, window := range d.world.List(id, aks.MaintenanceWindows) {

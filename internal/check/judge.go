@@ -14,6 +14,11 @@ func (s *side) judgeWrites() {
 	for _, w := range s.writes {
 		w.ID = s.locate(w.ID)
 		r := s.describe(w)
+		if r.Type == Cluster && r.Before.IsAbsent() && aks.OnlyAmends(w.Body) {
+			s.skip(w.Address, arm.Unchecked{Origin: w.Origin, Reason: "It has no pools and no DNS prefix, so it can only change a cluster that exists. " +
+				"Pass the output of `az aks show` as --before."})
+			continue
+		}
 		s.put(w, &r)
 		s.list(r)
 	}

@@ -48,7 +48,7 @@ type managed struct {
 }
 
 func (s *side) newPlanner(requirements map[string]terraform.Requirement) (*planner, error) {
-	release, err := chooseRelease(s.Azurerm, requirements["hashicorp/azurerm"])
+	release, err := chooseRelease(s.Azurerm, requirements["hashicorp/azurerm"], s.date)
 	return &planner{side: s, release: release, owners: map[string]*managed{}, placed: map[placement]bool{}}, err
 }
 

@@ -23,7 +23,7 @@ func (p *planner) planAzapi(instance *terraform.Instance) terraform.Answer {
 	case instance.Address.Data:
 		return terraform.Answer{ID: w.ID}
 	case typeOf(w.ID) == "":
-		p.world.Put(w.ID, azapi.Overlay(p.world.Get(w.ID), w.Body))
+		p.putNeighbour(w.ID, azapi.Overlay(p.world.Get(w.ID), w.Body))
 		return terraform.Answer{ID: w.ID, Immutable: []string{"name", "parent_id", "location"}}
 	case instance.Address.Type == azapi.UpdateResource:
 		p.then(func() { p.patch(instance, w) })
@@ -125,7 +125,7 @@ func (s *side) restoreAzapi(object *terraform.Object) (w write, isAKS bool) {
 	current := s.get(w.ID)
 	switch {
 	case typeOf(w.ID) == "":
-		s.world.Put(w.ID, azapi.Overlay(current, w.Body))
+		s.putNeighbour(w.ID, azapi.Overlay(current, w.Body))
 	case object.Address.Type == azapi.Resource:
 		s.store(w.ID, s.predict(w))
 		return w, true

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/hashicorp/go-version"
 
@@ -23,7 +24,7 @@ type release struct {
 func (r release) String() string { return fmt.Sprintf("%s (%s)", r.Version, r.ground) }
 
 // chooseRelease returns the azurerm that init would install, unless asked names one.
-func chooseRelease(asked string, required terraform.Requirement) (release, error) {
+func chooseRelease(asked string, required terraform.Requirement, date time.Time) (release, error) {
 	if asked != "" {
 		v, err := azurerm.ParseVersion(asked)
 		return release{v, "as asked"}, err
@@ -41,10 +42,12 @@ func chooseRelease(asked string, required terraform.Requirement) (release, error
 		return releaseOf(locked, "from the lock file"), nil
 	}
 	if len(allowed) == 0 {
-		return release{azurerm.Newest, "the newest, since nothing pins it"}, nil
+		return release{azurerm.NewestOn(date), "the newest, since nothing pins it"}, nil
 	}
 	constraint := strings.Join(texts, ", ")
-	candidates := knownReleases()
+	candidates := slices.DeleteFunc(slices.Clone(knownReleases()), func(v *version.Version) bool {
+		return v.Segments()[0] > azurerm.NewestOn(date).Major && allowed.Check(lastOfMajor(v.Segments()[0]-1))
+	})
 	for _, named := range versionNumber.FindAllString(constraint, -1) {
 		if v, err := version.NewVersion(named); err == nil {
 			candidates = append(slices.Clip(candidates), v)
@@ -64,6 +67,10 @@ func chooseRelease(asked string, required terraform.Requirement) (release, error
 
 func releaseOf(v *version.Version, ground string) release {
 	return release{azurerm.Version{Major: v.Segments()[0], Minor: v.Segments()[1]}, ground}
+}
+
+func lastOfMajor(major int) *version.Version {
+	return version.Must(version.NewVersion(fmt.Sprintf("%d.%d.0", major, azurerm.LastOf(major).Minor)))
 }
 
 var versionNumber = regexp.MustCompile(`\d+(\.\d+)*`)

@@ -31,8 +31,7 @@ var (
 		"Rotating a pool replaces every one of its nodes, though the plan shows an update in place.")
 	reimage = toolRule("reimage", arm.SeverityWarning, "https://learn.microsoft.com/azure/aks/upgrade-aks-cluster",
 		"Some changes in place make AKS drain and rebuild nodes.")
-	hazard = toolRule("disruptive-change", arm.SeverityWarning, "https://learn.microsoft.com/azure/aks/egress-outboundtype",
-		"Some changes in place interrupt traffic or cannot be undone.")
+	hazard          = azurerm.DisruptiveChange
 	providersDiffer = toolRule("provider-blocks-differ", arm.SeverityWarning, "https://developer.hashicorp.com/terraform/language/providers/configuration",
 		"The slipway and azurerm provider blocks should name the same subscription, cloud and identity.")
 	overrideLost = toolRule("provider-override-lost", arm.SeverityWarning, "https://developer.hashicorp.com/terraform/language/files/override",
@@ -61,8 +60,8 @@ var RuleGroups = sync.OnceValue(func() []RuleGroup {
 	groups := []RuleGroup{
 		{"The cost of a change", []arm.Rule{nameCollision, nameTaken, destroyPrevented, replacement, deletion, poolLost, rotation, reimage, hazard}},
 		{"AKS", aks.Rules()},
-		{"The azurerm provider", slices.Concat(azurerm.ArgumentRules())},
-		{"Terraform", slices.Concat(terraform.Rules())},
+		{"The azurerm provider", azurerm.ArgumentRules()},
+		{"Terraform", terraform.Rules()},
 		{"Bicep and ARM", []arm.Rule{invalidTemplate, refusedArgument, ignoredKey, leftRunning}},
 		{"Slipway", append(azurerm.RouteRules(), providersDiffer, overrideLost, badWaiver)},
 	}

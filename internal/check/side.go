@@ -79,7 +79,7 @@ type write struct {
 func (s *side) send(w write) {
 	s.hide(w.Body)
 	if typeOf(w.ID) == "" {
-		s.world.Put(w.ID, w.Body)
+		s.putNeighbour(w.ID, w.Body)
 		return
 	}
 	s.writes = append(s.writes, w)

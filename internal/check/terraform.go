@@ -122,11 +122,16 @@ func (p *planner) finish(result *terraform.Result) {
 		p.report(f.Address, f.Finding)
 	}
 	for _, u := range result.Unchecked {
-		if u.Types == nil || slices.ContainsFunc(u.Types, mayBeAKS) {
+		if u.Resources == nil || slices.ContainsFunc(u.Resources, mayWriteAKS) {
 			p.gaps = append(p.gaps, Unchecked{Address: u.Address, Reason: u.Reason, Origin: u.Origin, HidesResources: true})
 		}
 	}
 	p.result.Unchecked = append(p.result.Unchecked, p.gaps...)
+}
+
+func mayWriteAKS(block *terraform.Resource) bool {
+	armType, _, stated := strings.Cut(block.Literal("type"), "@")
+	return !block.Address.Data && mayBeAKS(block.Address.Type) && (!stated || reportedAs(arm.Type(armType)) != "")
 }
 
 func mayBeAKS(resourceType string) bool {

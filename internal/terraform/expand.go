@@ -171,7 +171,7 @@ func (e *evaluation) expandModule(f *frame, caller *moduleInstance) {
 		x.unknown = address + " was not read: " + f.call.missing
 	}
 	if x.unknown != "" {
-		e.skip(address, x.unknown, f.start, f.resourceTypes())
+		e.skip(address, x.unknown, f.start, f.resources())
 		return
 	}
 	if f.Module != nil {
@@ -183,31 +183,25 @@ func (e *evaluation) expandModule(f *frame, caller *moduleInstance) {
 }
 
 // skip notes a block whose instances are not known.
-func (e *evaluation) skip(address, reason string, n *node, types []string) {
+func (e *evaluation) skip(address, reason string, n *node, resources []*Resource) {
 	e.result.skipped = append(e.result.skipped, address)
-	e.result.Unchecked = append(e.result.Unchecked, Unchecked{Address: address, Types: types, Reason: sentence(reason), Origin: originOf(n.at)})
+	e.result.Unchecked = append(e.result.Unchecked, Unchecked{Address: address, Resources: resources, Reason: sentence(reason), Origin: originOf(n.at)})
 }
 
-// resourceTypes returns the types at and below a frame, or nil if a module is missing.
-func (f *frame) resourceTypes() []string {
+// resources returns the blocks at and below a frame, or nil if a module is missing.
+func (f *frame) resources() []*Resource {
 	if f.Module == nil {
 		return nil
 	}
-	types := []string{}
-	for _, resource := range f.Resources {
-		if !resource.Address.Data {
-			types = append(types, resource.Address.Type)
-		}
-	}
+	all := append([]*Resource{}, f.Resources...)
 	for _, child := range f.children {
-		below := child.resourceTypes()
+		below := child.resources()
 		if below == nil {
 			return nil
 		}
-		types = append(types, below...)
+		all = append(all, below...)
 	}
-	slices.Sort(types)
-	return slices.Compact(types)
+	return all
 }
 
 var moduleMetaArguments = []string{"source", "version", "count", "for_each", "providers", "depends_on"}

@@ -45,6 +45,9 @@ type Resource struct {
 	Block   *hclsyntax.Block
 }
 
+// Literal returns an argument's text if it is written out, and otherwise "".
+func (r *Resource) Literal(name string) string { return constantText(argument(r.Block, name)) }
+
 // ModuleCall is a module block.
 type ModuleCall struct {
 	Name    string

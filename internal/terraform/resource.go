@@ -17,11 +17,7 @@ func (e *evaluation) planResource(n *node, m *moduleInstance) {
 	address.Module = m.path
 	r := e.in(m).repeat(address.String(), n.block)
 	if r.unknown != "" {
-		types := []string{address.Type}
-		if address.Data {
-			types = []string{}
-		}
-		e.skip(address.String(), r.unknown, n, types)
+		e.skip(address.String(), r.unknown, n, []*Resource{n.resource})
 	}
 	values := make([]cty.Value, len(r.each))
 	for i, each := range r.each {

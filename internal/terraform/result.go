@@ -48,9 +48,9 @@ type Finding struct {
 // value that is unknown to us is not listed: its mark says how to supply it.
 type Unchecked struct {
 	Address string
-	// Types are the resource types that were skipped, or nil if that is not
-	// known, as for a module that is not installed.
-	Types  []string
-	Reason string
-	Origin arm.Origin
+	// Resources are the blocks that were skipped, or nil if that is not known,
+	// as for a module that is not installed.
+	Resources []*Resource
+	Reason    string
+	Origin    arm.Origin
 }

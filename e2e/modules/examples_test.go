@@ -1,0 +1,75 @@
+package modules_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/internal/testenv"
+	"github.com/slipway-aks/slipway/sandboxtest"
+)
+
+// forEachExample runs a test in a copy of each example of one language.
+func forEachExample(t *testing.T, language string, test func(t *testing.T, w *testenv.Workspace)) {
+	t.Helper()
+	examples, _ := filepath.Glob(testenv.Root("examples", language, "*"))
+	if len(examples) == 0 {
+		t.Fatal("there are no examples")
+	}
+	for _, example := range examples {
+		t.Run(filepath.Base(example), func(t *testing.T) {
+			t.Parallel()
+			w := testenv.New(t)
+			w.Copy("examples", testenv.Root("examples"))
+			w.Copy("modules", testenv.Root("modules"))
+			w.Dir = filepath.Join(w.Dir, "examples", language, filepath.Base(example))
+			w.Run("slipway", "check", "--fail-on", "warning")
+			test(t, w)
+		})
+	}
+}
+
+func TestTerraformExamples(t *testing.T) {
+	forEachExample(t, "terraform", func(t *testing.T, w *testenv.Workspace) {
+		w.Setenv(sandboxtest.Start(t, sandboxtest.AsOf(testenv.AsOf)).Env()...)
+		w.Run("tofu", "init")
+		w.Run("tofu", "apply", "-auto-approve", "-parallelism=30")
+		w.Run("tofu", "plan", "-detailed-exitcode")
+		if checked := w.Run("slipway", "check", "--fail-on", "warning", "--format", "json"); strings.Count(checked.Stdout, `"action"`) != strings.Count(checked.Stdout, `"action": "none"`) {
+			t.Errorf("check sees a change from the state: %s", checked)
+		}
+		w.Run("slipway", "migrate", "--to", "slipway", "--write")
+		w.Run("slipway", "provider", "install")
+		w.Run("tofu", "init")
+		w.Run("tofu", "plan", "-detailed-exitcode")
+	})
+}
+
+func TestBicepExamples(t *testing.T) {
+	forEachExample(t, "bicep", func(t *testing.T, w *testenv.Workspace) {
+		testenv.Program(t, "az")
+		w.Run("bicep", "build", "main.bicep", "--no-restore")
+		deployment := func(verb string, more ...string) arm.Value {
+			args := strings.Fields("sandbox run --resource-group rg -- az deployment group " + verb + " -g rg --template-file main.json --output json")
+			return arm.MustParseJSON(w.Run("slipway", append(args, more...)...).Stdout)
+		}
+		changes := func() (kinds string) {
+			for _, change := range deployment("what-if", "--no-pretty-print").Field("changes").Items() {
+				if kind := change.Field("changeType").Text(); kind != "NoChange" && kind != "Ignore" {
+					kinds += kind + " " + arm.ID(change.Field("resourceId").Text()).Name() + change.Field("delta").String() + "\n"
+				}
+			}
+			return kinds
+		}
+		if before := changes(); !strings.Contains(before, "Create") {
+			t.Errorf("what-if before the deployment: %s", before)
+		}
+		if created := deployment("create").Field("properties"); !created.Field("provisioningState").Is("Succeeded") || created.Field("outputs").Len() == 0 {
+			t.Errorf("the deployment: %s", created)
+		}
+		if after := changes(); after != "" {
+			t.Errorf("what-if after the deployment: %s", after)
+		}
+	})
+}

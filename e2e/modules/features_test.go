@@ -1,0 +1,153 @@
+// Package modules_test tries Slipway's own modules, and their examples.
+package modules_test
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/internal/check"
+	"github.com/slipway-aks/slipway/internal/testenv"
+)
+
+const group = "/subscriptions/00000000-0000-0000-0000-000000000001/resourceGroups/rg/providers/"
+
+// features holds the inputs that switch each optional feature on, as Terraform spells them.
+var features = func() map[string]arm.Value {
+	const flat = `"mode": "flat", "node_subnet": {"id": "SUBNET/nodes"}`
+	expand := strings.NewReplacer("SUBNET", group+"Microsoft.Network/virtualNetworks/net/subnets", "GROUP/", group)
+	all := map[string]arm.Value{}
+	for name, inputs := range map[string]string{
+		"nothing":       ``,
+		"user pool":     `"node_pools": {"apps": {"labels": {"a": "b"}, "taints": ["a=b:NoSchedule"], "zones": ["1"]}}`,
+		"spot pool":     `"node_pools": {"batch": {"spot": true, "min_count": 0}}`,
+		"Windows pool":  `"node_pools": {"win": {"os_type": "Windows"}}`,
+		"node subnet":   `"network": {"node_subnet": {"id": "SUBNET/nodes"}}`,
+		"pod subnet":    `"network": {` + flat + `, "pod_subnet": {"id": "SUBNET/pods"}}`,
+		"virtual nodes": `"network": {` + flat + `, "virtual_nodes_subnet": {"id": "SUBNET/virtual"}}`,
+		"private":       `"api_server": {"access": "private", "private_dns_zone": {"id": "GROUP/Microsoft.Network/privateDnsZones/privatelink.westeurope.azmk8s.io"}}`,
+		"ranges":        `"api_server": {"access": "public", "authorized_ip_ranges": ["203.0.113.0/24"]}`,
+		"identity":      `"user_assigned_identity": {"id": "GROUP/Microsoft.ManagedIdentity/userAssignedIdentities/own", "principal_id": "00000000-0000-0000-0000-000000000002"}`,
+		"gateway":       `"application_gateway": {"subnet": {"id": "SUBNET/gateway"}}, "network": {"node_subnet": {"id": "SUBNET/nodes"}}`,
+		"vault":         `"key_vault_ids": {"main": "GROUP/Microsoft.KeyVault/vaults/main"}`,
+		"registry":      `"container_registry_ids": {"main": "GROUP/Microsoft.ContainerRegistry/registries/main"}`,
+		"logs":          `"log_analytics_workspace": {"id": "GROUP/Microsoft.OperationalInsights/workspaces/logs"}`,
+		"maintenance":   `"maintenance_window": {"day_of_week": "Sunday", "start_time": "02:00"}`,
+		"lock":          `"lock": {"notes": "production"}`,
+	} {
+		all[name] = arm.MustParseJSON("{" + expand.Replace(inputs) + "}")
+	}
+	return all
+}()
+
+// forbidden names the rule of AKS's against each pair that the Terraform module refuses.
+var forbidden = map[string]string{
+	"private+ranges":       "private-cluster-with-authorized-ranges",
+	"ranges+virtual nodes": "virtual-nodes-unsupported",
+}
+
+var snake = regexp.MustCompile(`_.`)
+
+// forBicep respells inputs as a parameter file.
+func forBicep(inputs arm.Value) arm.Value {
+	var respell func(v arm.Value) arm.Value
+	respell = func(v arm.Value) arm.Value {
+		if v.Kind() != arm.KindObject {
+			return v
+		}
+		respelled := arm.Object()
+		for key, item := range v.Fields() {
+			if key == "key_vault_ids" || key == "container_registry_ids" {
+				item = arm.List(item.Field("main"))
+			}
+			respelled = respelled.With(arm.Path(snake.ReplaceAllStringFunc(key, func(s string) string { return strings.ToUpper(s[1:]) })), respell(item))
+		}
+		return respelled
+	}
+	if inputs.Field("network").IsSet() {
+		inputs = inputs.With("network.mode", inputs.Get("network.mode").Or(arm.String("overlay")))
+	}
+	return arm.Object().With("parameters", respell(inputs).Map(func(_ string, v arm.Value) arm.Value { return arm.Object().With("value", v) }))
+}
+
+func TestEveryPairOfFeatures(t *testing.T) {
+	w := testenv.New(t)
+	w.Write("main.json", w.Run("bicep", "build", testenv.Root("modules", "bicep", "main.bicep"), "--stdout", "--no-restore").Stdout)
+	run := func(t *testing.T, in check.Input) (result *check.Result, errs []string) {
+		t.Helper()
+		result, err := check.Run(t.Context(), check.Job{Input: in, Date: testenv.Date()})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, f := range result.Findings {
+			if f.Severity == arm.SeverityError {
+				errs = append(errs, f.Rule+": "+f.Message)
+			}
+		}
+		return result, errs
+	}
+	names := slices.Sorted(maps.Keys(features))
+	for i, first := range names {
+		for _, second := range names[i+1:] {
+			t.Run(first+"+"+second, func(t *testing.T) {
+				inputs := arm.MustParseJSON(`{"name": "pair", "location": "westeurope"}`).Merge(features[first]).Merge(features[second])
+				w.Write("pair.tfvars.json", inputs.With("resource_group_name", arm.String("rg")).String())
+				w.Write("pair.parameters.json", forBicep(inputs).String())
+				terraform, terraformErrors := run(t, check.Input{Path: testenv.Root("modules", "terraform", "aks"), VarFiles: []string{w.Dir + "/pair.tfvars.json"}})
+				bicep, bicepErrors := run(t, check.Input{Path: w.Dir + "/main.json", Parameters: w.Dir + "/pair.parameters.json", Target: check.Target{ResourceGroup: "rg"}})
+				if rule, is := forbidden[first+"+"+second]; is {
+					if _, exists := check.FindRule(rule); !exists || len(terraformErrors) == 0 || len(bicep.Findings) == 0 {
+						t.Errorf("%s forbids it, but Terraform has %q and Bicep %v", rule, terraformErrors, bicep.Findings)
+					}
+					return
+				}
+				if len(terraformErrors)+len(bicepErrors) > 0 {
+					t.Fatalf("Terraform: %q\nBicep: %q", terraformErrors, bicepErrors)
+				}
+				compareResources(t, terraform, bicep)
+			})
+		}
+	}
+}
+
+// compareResources holds every value that both modules leave in AKS against the other's.
+func compareResources(t *testing.T, terraform, bicep *check.Result) {
+	t.Helper()
+	held := func(result *check.Result) map[string]arm.Value {
+		resources := map[string]arm.Value{}
+		for _, r := range result.Resources {
+			if r.Type != check.MaintenanceWindow { // azurerm has them inside its cluster
+				resources[r.Name] = r.After
+			}
+		}
+		return resources
+	}
+	a, b := held(terraform), held(bicep)
+	if len(a) != len(b) {
+		t.Fatalf("Terraform makes %d resources, and Bicep %d", len(a), len(b))
+	}
+	isOff := func(v arm.Value) bool { return v.IsUnset() || v.IsFalse() || v.Equal(arm.Int(0)) || v.Kind() >= arm.KindList && v.Len() == 0 }
+	for name := range a {
+		for _, document := range []arm.Value{a[name], b[name]} {
+			for path := range document.Leaves() {
+				x, y := a[name].Get(path), b[name].Get(path)
+				if x.WhollyKnown() && y.WhollyKnown() && !strings.EqualFold(x.String(), y.String()) && (!isOff(x) || !isOff(y)) && !incidental.MatchString(string(path)) {
+					t.Errorf("%s: %s is %s from Terraform, and %s from Bicep", name, path, x, y)
+				}
+			}
+		}
+	}
+}
+
+// incidental is what differs without the user's doing: the model's own notes, and the version that azurerm gives an add-on that is off.
+var incidental = regexp.MustCompile(`x-slipway|azurepolicy\.config\.version`)
+
+func TestOptionalInputsAreOptional(t *testing.T) {
+	result, err := check.Run(t.Context(), check.Job{Input: check.Input{Path: testenv.Root("modules", "terraform", "aks")}, OptionalInputs: true, Date: testenv.Date()})
+	if err != nil || len(result.Findings) > 0 {
+		t.Errorf("%v %+v", err, result)
+	}
+}
