@@ -142,8 +142,8 @@ func compareResources(t *testing.T, terraform, bicep *check.Result) {
 	}
 }
 
-// incidental is what differs without the user's doing: the model's own notes, and the version that azurerm gives an add-on that is off.
-var incidental = regexp.MustCompile(`x-slipway|azurepolicy\.config\.version`)
+// incidental is what differs without the user's doing: the model's own notes, and the settings of features that azurerm sends as off.
+var incidental = regexp.MustCompile(`x-slipway|azurepolicy\.config\.version|advancedNetworking\.(security\.transit|performance)`)
 
 func TestOptionalInputsAreOptional(t *testing.T) {
 	result, err := check.Run(t.Context(), check.Job{Input: check.Input{Path: testenv.Root("modules", "terraform", "aks")}, OptionalInputs: true, Date: testenv.Date()})

@@ -163,7 +163,8 @@ func networkCosts() []costRow {
 	}, {
 		paths: properties("networkProfile.networkDataplane"), only: "to Cilium with node auto-provisioning on",
 		when: func(r *review, p property) bool {
-			return p.is("cilium") && r.get("nodeProvisioningProfile.mode").was().is("Auto")
+			mode := r.get("nodeProvisioningProfile.mode")
+			return p.is("cilium") && (mode.was().is("Auto") || mode.is("Auto"))
 		},
 		cost: Reimage, hazard: "switches node auto-provisioning off between its steps", link: manual("update-azure-cni"),
 		route: "Switch node auto-provisioning off, move to Cilium, then switch it on again.", steps: ciliumSteps,
@@ -271,8 +272,10 @@ func overlaySteps(r *review) []Step {
 }
 
 // ciliumSteps moves to Cilium while node auto-provisioning is off.
-func ciliumSteps(r *review) []Step {
-	steps := []Step{stepTo("switch node auto-provisioning off", "nodeProvisioningProfile.mode", arm.String("Manual"))}
+func ciliumSteps(r *review) (steps []Step) {
+	if r.get("nodeProvisioningProfile.mode").was().is("Auto") {
+		steps = append(steps, stepTo("switch node auto-provisioning off", "nodeProvisioningProfile.mode", arm.String("Manual")))
+	}
 	if r.get("nodeProvisioningProfile.mode").is("Auto") {
 		move := stepTo("move to the Cilium data plane", "networkProfile.networkDataplane", arm.String("cilium"))
 		move.Patch = move.Patch.With(r.network("networkPolicy").path, arm.String("cilium"))

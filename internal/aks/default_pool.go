@@ -237,6 +237,10 @@ func fillPoolUpgrades(d draft, cluster arm.Value) {
 			settings.choose("maxSurge", given(when(versionFrom(version, 28), arm.String("10%")), version))
 		}
 	}
+	if d.get("scaleSetPriority").Is("Spot") { // azurerm's source says that AKS returns an empty object for these
+		settings.report("", arm.Object())
+		return
+	}
 	settings.report("maxUnavailable", when(d.since("2025-03-01"), arm.String("0")))
 }
 

@@ -37,6 +37,8 @@ func usable(network *net.IPNet) (first, last net.IP) {
 	first, last = cidr.AddressRange(network)
 	if ones, size := network.Mask.Size(); size == 8*net.IPv4len && size-ones > 1 {
 		return cidr.Inc(first), cidr.Dec(last)
+	} else if size == 8*net.IPv4len {
+		return first, first
 	}
 	return first, last
 }

@@ -179,22 +179,27 @@ func union(args []arm.Value) (arm.Value, error) {
 	}), err
 }
 
-// merge joins objects at every depth.
+// merge joins objects at every depth. As in ARM, null replaces nothing, and a
+// key that comes again takes its later spelling and place.
 func merge(objects ...arm.Value) arm.Value {
-	var b builder
+	var fields []arm.Field
+	places, secret := map[string]int{}, false
 	for _, o := range objects {
-		b.secret = b.secret || o.IsSecret()
+		secret = secret || o.IsSecret()
 		for key, item := range o.Fields() {
-			switch place := b.at(key); {
-			case place.Kind() == arm.KindObject && item.Kind() == arm.KindObject:
-				*place = merge(*place, item)
-			case place.IsUnknown() && item.Kind() == arm.KindObject: // it may have more to add
-			default:
-				*place = item
+			if at, again := places[strings.ToLower(key)]; again {
+				switch old := fields[at].Value; {
+				case item.Kind() == arm.KindNull, old.IsUnknown() && item.Kind() == arm.KindObject: // an unknown may have more to add
+					continue
+				case old.Kind() == arm.KindObject && item.Kind() == arm.KindObject:
+					item = merge(old, item)
+				}
+				fields[at].Value = arm.Value{}
 			}
+			places[strings.ToLower(key)], fields = len(fields), append(fields, arm.Field{Key: key, Value: item})
 		}
 	}
-	return b.object()
+	return secretIf(secret, arm.Object(slices.DeleteFunc(fields, func(f arm.Field) bool { return f.Value.IsAbsent() })...))
 }
 
 func shallowMerge(args []arm.Value) (arm.Value, error) {
@@ -236,12 +241,12 @@ func intersection(args []arm.Value) (arm.Value, error) {
 	return common, err
 }
 
-func items(e env, args []arm.Value) (arm.Value, error) {
+func items(_ env, args []arm.Value) (arm.Value, error) {
 	var pairs []arm.Value
 	for key, value := range args[0].Fields() {
 		pairs = append(pairs, object("key", secretIf(args[0].IsSecret(), from(spelled(key), value)), "value", value))
 	}
-	slices.SortStableFunc(pairs, func(a, b arm.Value) int { return e.collate(spelling(a.Field("key")), spelling(b.Field("key"))) })
+	slices.SortStableFunc(pairs, func(a, b arm.Value) int { return byUpperCase(a.Field("key"), b.Field("key")) })
 	return arm.List(pairs...), nil
 }
 
@@ -250,7 +255,12 @@ func objectKeys(args []arm.Value) (arm.Value, error) {
 	for key := range args[0].Fields() {
 		keys = append(keys, spelled(key))
 	}
+	slices.SortStableFunc(keys, byUpperCase)
 	return arm.List(keys...), nil
+}
+
+func byUpperCase(a, b arm.Value) int {
+	return strings.Compare(strings.ToUpper(spelling(a)), strings.ToUpper(spelling(b)))
 }
 
 func length(v arm.Value) int { return v.Len() + len(units(v.Text())) }

@@ -26,23 +26,22 @@ func dateFunctions() map[string]function {
 			return arm.String(time.Unix(integer(args[0]), 0).UTC().Format(time.RFC3339)), nil
 		}},
 		"dateTimeToEpoch": {takes: "s", pure: func(args []arm.Value) (arm.Value, error) {
-			t, _, err := parseTime(args[0])
+			t, err := parseTime(args[0])
 			return arm.Int(t.Unix()), err
 		}},
 	}
 }
 
-// parseTime also returns the layout that fitted.
-func parseTime(v arm.Value) (time.Time, string, error) {
+func parseTime(v arm.Value) (time.Time, error) {
 	for _, layout := range []string{
 		time.RFC3339, "2006-01-02 15:04:05Z07:00", "20060102T150405Z07:00", "2006-01-02T15:04:05",
 		time.DateTime, time.DateOnly, "01/02/2006 15:04:05", "1/2/2006 3:04:05 PM", "1/2/2006", time.RFC1123,
 	} {
 		if t, err := time.Parse(layout, v.Text()); err == nil {
-			return t.UTC(), layout, nil
+			return t, nil
 		}
 	}
-	return time.Time{}, "", errUnfamiliarFormat
+	return time.Time{}, errUnfamiliarFormat
 }
 
 var isoDuration = sync.OnceValue(func() *regexp.Regexp {
@@ -50,16 +49,20 @@ var isoDuration = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func dateTimeAdd(args []arm.Value) (arm.Value, error) {
-	t, layout, err := parseTime(args[0])
+	t, err := parseTime(args[0])
 	if err != nil {
 		return arm.Value{}, err
 	}
+	_, offset := t.Zone() // ARM keeps the clock's reading, and calls it UTC
+	t = t.Add(time.Duration(offset) * time.Second)
 	match := isoDuration().FindStringSubmatch(args[1].Text())
 	if match == nil {
 		return arm.Value{}, blame(args[1], fmt.Errorf("%s is not an ISO 8601 duration", args[1]))
 	}
-	// ARM turns the duration into a fixed span first, so every month has 30 days.
+	// ARM turns the duration into a fixed span first, so twelve months are 365 days and any other has 30.
 	const day = 24 * time.Hour
+	months, _ := strconv.Atoi(match[1] + match[3])
+	t = t.AddDate(0, 0, 5*(months/12))
 	for i, unit := range []time.Duration{365 * day, 30 * day, 7 * day, day, time.Hour, time.Minute, time.Second} {
 		n, _ := strconv.ParseFloat(match[1]+match[i+2], 64) // 0 for a part that is left out
 		t = time.Unix(t.Unix()+int64(n*unit.Seconds()), int64(t.Nanosecond())).UTC()
@@ -70,7 +73,7 @@ func dateTimeAdd(args []arm.Value) (arm.Value, error) {
 	case optional(args, 2).IsSet():
 		return formatTime(t, args[2].Text())
 	default:
-		return arm.String(t.Format(layout)), nil
+		return arm.String(t.Format(time.RFC3339)), nil
 	}
 }
 
@@ -79,7 +82,7 @@ func formatTime(t time.Time, pattern string) (arm.Value, error) {
 	if len(pattern) == 1 {
 		pattern = map[string]string{
 			"d": "MM/dd/yyyy", "D": "dddd, dd MMMM yyyy", "g": "MM/dd/yyyy HH:mm", "G": "MM/dd/yyyy HH:mm:ss",
-			"o": "yyyy-MM-ddTHH:mm:ss.fffffffZ", "O": "yyyy-MM-ddTHH:mm:ss.fffffffZ",
+			"o": "yyyy-MM-ddTHH:mm:ss.fffffffzzz", "O": "yyyy-MM-ddTHH:mm:ss.fffffffzzz",
 			"r": "ddd, dd MMM yyyy HH:mm:ss 'GMT'", "R": "ddd, dd MMM yyyy HH:mm:ss 'GMT'",
 			"s": "yyyy-MM-ddTHH:mm:ss", "t": "HH:mm", "T": "HH:mm:ss", "u": "yyyy-MM-dd HH:mm:ssZ",
 		}[pattern]

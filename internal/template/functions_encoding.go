@@ -31,11 +31,11 @@ func encodingFunctions() map[string]function {
 			return fromJSON(decoded.Text())
 		}),
 		"json":            decoding("JSON", fromJSON),
-		"dataUri":         mapping(func(text string) string { return "data:text/plain;charset=utf8;base64," + encode(text) }),
+		"dataUri":         mapping(func(text string) string { return "data:text/plain;charset=utf-8;base64," + encode(text) }),
 		"dataUriToString": decoding("a data URI", fromDataURI),
 		"uriComponent":    mapping(func(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }),
 		"uriComponentToString": mapping(func(text string) string {
-			if decoded, err := url.PathUnescape(text); err == nil {
+			if decoded, err := url.QueryUnescape(text); err == nil {
 				return decoded
 			}
 			return text

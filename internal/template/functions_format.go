@@ -56,6 +56,8 @@ func formatItem(item string, args []arm.Value) (string, error) {
 	switch {
 	case v.IsUnknown() && (specifier != "" || width != 0):
 		return "", errUnknown
+	case v.Kind() == arm.KindList || v.Kind() == arm.KindObject:
+		text = strings.ReplaceAll(text, `"`, "'")
 	case v.Kind() == arm.KindNumber && specifier != "":
 		text, err = formatNumber(v, specifier)
 	}

@@ -12,7 +12,7 @@ import (
 // run deploys a template, given its members, and returns all that it says as text.
 func run(t testing.TB, members, parameters string) string {
 	t.Helper()
-	document, err := arm.ParseJSONFile("t.json", []byte("{"+members+"}"))
+	document, err := template.Decode("t.json", []byte("{"+members+"}"))
 	if err != nil {
 		return err.Error()
 	}
@@ -88,9 +88,9 @@ func TestRefusals(t *testing.T) {
 		"not allowed":      {typed, `"p": {"value": 2}`, "2"},
 		"syntax":           {output("[concat('a']"), "", "t.json:1"},
 		"variable cycle":   {`"variables": {"a": "[variables('b')]", "b": "[variables('a')]"}, ` + output("[variables('a')]"), "", "itself"},
-		"dependency cycle": {`"resources": [` + resource("a", `, "dependsOn": ["b"]`) + "," + resource("b", `, "dependsOn": ["a"]`) + "]", "", "itself"},
+		"dependency cycle": {`"resources": [` + resource("a", `, "dependsOn": ["b"]`) + "," + resource("b", `, "dependsOn": ["a"]`) + "]", "", "cycle"},
 		"long loop":        {`"resources": [` + resource("[string(copyIndex())]", `, "copy": {"name": "c", "count": 1000000000}`) + "]", "", "800"},
-		"loops in loops":   {output("[string(map(range(0, 9999), lambda('a', length(map(range(0, 9999), lambda('b', 1))))))]"), "", "steps"},
+		"loops in loops":   {output("[map(range(0, 9999), lambda('a', length(map(range(0, 9999), lambda('b', add(lambdaVariables('a'), 1))))))]"), "", "steps"},
 		"doubling":         {doubling + "}, " + output("[variables('v60')]"), "", "limit"},
 		"deep expression":  {output("[" + strings.Repeat("not(", 2000) + "true()" + strings.Repeat(")", 2000) + "]"), "", "nest"},
 		"deep document":    {`"variables": {"v": ` + strings.Repeat("[", 100_000), "", "nest"},
