@@ -158,6 +158,7 @@ linters:
           allow:
             - github.com/slipway-aks/slipway/internal/arm
             - github.com/slipway-aks/slipway/internal/check
+            - github.com/slipway-aks/slipway/internal/migrate
             - github.com/slipway-aks/slipway/internal/report
             - github.com/slipway-aks/slipway/internal/textfile
 

@@ -1,10 +1,13 @@
 # Real programs are installed here, and nowhere else but for the Azure CLI.
 export SLIPWAY_TOOLS ?= $(CURDIR)/.tools
 
-.PHONY: build tools lint test
+.PHONY: build demo tools lint test bench dist docs
 
 build:
 	go build -trimpath -o bin/slipway ./cmd/slipway
+
+demo: build
+	@scripts/demo
 
 tools:
 	@scripts/install-tool "$(SLIPWAY_TOOLS)" golangci-lint tofu terraform azurerm bicep az
@@ -15,3 +18,15 @@ lint: tools
 
 test: lint build
 	go test -count=1 -timeout=40m ./...
+	go test -count=1 -race -run Concurrent ./internal/sandbox
+
+bench: build
+	@scripts/install-tool "$(SLIPWAY_TOOLS)" tofu azurerm bicep tflint
+	go test -run '^$$' -bench . -benchtime 5x -timeout=30m ./bench
+
+dist:
+	go run ./scripts/dist dist
+
+# Rewrites the parts of the manual that come from the source.
+docs:
+	go test ./e2e/manual -run TestGeneratedPages -update

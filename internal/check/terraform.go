@@ -116,7 +116,7 @@ func (p *planner) finish(result *terraform.Result) {
 	p.reviewLifecycle(result.Instances)
 	p.compareProviders(result.Instances)
 	for _, f := range result.Findings {
-		if f.At != f.Origin && f.At.File != "" && !strings.Contains(f.Message, f.At.String()) {
+		if f.At.String() != f.Origin.String() && f.At.File != "" && !strings.Contains(f.Message, f.At.String()) {
 			f.Message += fmt.Sprintf(" It fails at %s.", f.At)
 		}
 		p.report(f.Address, f.Finding)

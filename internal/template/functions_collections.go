@@ -22,7 +22,7 @@ func collectionFunctions() map[string]function {
 		"flatten":         {takes: "a", traits: builds, pure: flatten},
 		"union":           {takes: "aon aon+", traits: builds, pure: union},
 		"shallowMerge":    {takes: "a", traits: builds, pure: shallowMerge},
-		"items":           {takes: "o", traits: builds, impure: items},
+		"items":           {takes: "o", traits: builds, pure: items},
 		"intersection":    {takes: "aon aon+", traits: carries, pure: intersection},
 		"distinct":        {takes: "a", traits: carries, pure: union},
 		"objectKeys":      {takes: "o", traits: shallow, pure: objectKeys},
@@ -241,7 +241,7 @@ func intersection(args []arm.Value) (arm.Value, error) {
 	return common, err
 }
 
-func items(_ env, args []arm.Value) (arm.Value, error) {
+func items(args []arm.Value) (arm.Value, error) {
 	var pairs []arm.Value
 	for key, value := range args[0].Fields() {
 		pairs = append(pairs, object("key", secretIf(args[0].IsSecret(), from(spelled(key), value)), "value", value))

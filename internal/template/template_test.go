@@ -125,5 +125,7 @@ func FuzzExpression(f *testing.F) {
 	} {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, expression string) { run(t, `"outputs": {"o": {"value": `+arm.String(expression).String()+"}}", "") })
+	f.Fuzz(func(t *testing.T, expression string) {
+		run(t, `"outputs": {"o": {"value": `+arm.String(expression).String()+"}}", "")
+	})
 }

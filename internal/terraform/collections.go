@@ -47,7 +47,10 @@ func index(collection, key cty.Value, at hcl.Range) (cty.Value, *failure) {
 	part, diags := hcl.Index(unmarked, bare(key), &at)
 	switch {
 	case diags.HasErrors():
-		return cty.NilVal, failedWith(diags, at, key, collection)
+		failed := failedWith(diags, at, key, collection)
+		o, isResource := openness(marks)
+		failed.doubtful = isResource && o.stage != toBeCreated && !key.IsNull()
+		return cty.NilVal, failed
 	case !key.IsKnown() || isSensitive(key):
 		return derived(partOf(part, marks), key), nil
 	}

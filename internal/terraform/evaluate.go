@@ -123,7 +123,7 @@ func (e *evaluation) in(m *moduleInstance) scope { return scope{evaluation: e, m
 
 // report adds a failure, if there is one, to the findings.
 func (e *evaluation) report(address string, f *failure) {
-	if f == nil {
+	if f == nil || f.doubtful {
 		return
 	}
 	if key := (reportKey{withoutKeys(address), f.message, f.at}); !e.reported[key] {

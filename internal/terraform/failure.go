@@ -20,6 +20,8 @@ type failure struct {
 	message string
 	fix     string
 	cause   arm.Origin // of the value that is to blame, if that is known
+	// doubtful says that it rests on what we only expect a state to hold. It is not reported.
+	doubtful bool
 }
 
 // fail describes an expression that fails on its operands, the likeliest

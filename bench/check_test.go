@@ -1,0 +1,82 @@
+package bench_test
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/slipway-aks/slipway/internal/testenv"
+)
+
+func withExamples(b *testing.B) *testenv.Workspace {
+	b.Helper()
+	w := testenv.New(b)
+	w.Copy("examples", testenv.Root("examples"))
+	w.Copy("modules", testenv.Root("modules"))
+	return w
+}
+
+func job(w *testenv.Workspace, name string, args ...string) func() {
+	return func() { w.Run(name, args...) }
+}
+
+// call is a root that calls our module with some pools.
+func call(name string, pools int) string {
+	return fmt.Sprintf(`module "aks" {
+  source              = "../../modules/terraform/aks"
+  name                = %q
+  location            = "westeurope"
+  resource_group_name = "rg"
+  node_pools          = { for i in range(%d) : "p${i}" => {} }
+}
+`, name, pools)
+}
+
+func BenchmarkCheckOneRoot(b *testing.B) {
+	const root = "examples/terraform/multi-pool"
+	w := withExamples(b)
+	check := job(w, "slipway", "check", root)
+	sideBySide(b, "check", check, "tflint", job(w, "tflint", "--chdir", root, "--force"))
+	reportPeak(b, "check-MiB", "slipway", check)
+}
+
+func BenchmarkCheckManyRoots(b *testing.B) {
+	w := withExamples(b)
+	for _, count := range []int{100, 1000} {
+		for i := range count {
+			w.Write(fmt.Sprintf("%d/%d/main.tf", count, i), call(fmt.Sprint("c", i), 2))
+		}
+	}
+	sideBySide(b, "1000", job(w, "slipway", "check", "1000/..."), "100", job(w, "slipway", "check", "100/..."))
+}
+
+func BenchmarkCheckManyPools(b *testing.B) {
+	w := withExamples(b)
+	w.Write("pools/9/main.tf", call("c", 9))
+	w.Write("pools/90/main.tf", call("c", 90))
+	sideBySide(b, "90", job(w, "slipway", "check", "pools/90"), "9", job(w, "slipway", "check", "pools/9"))
+}
+
+// BenchmarkCheckTemplate takes another Bicep file from SLIPWAY_BENCH_BICEP, such as a caller of the AVM module.
+func BenchmarkCheckTemplate(b *testing.B) {
+	w := withExamples(b)
+	source := cmp.Or(os.Getenv("SLIPWAY_BENCH_BICEP"), filepath.Join("examples", "bicep", "multi-pool", "main.bicep"))
+	build := job(w, "bicep", "build", source, "--no-restore", "--outfile", "compiled.json")
+	build()
+	sideBySide(b, "check", job(w, "slipway", "check", "compiled.json"), "bicep", build)
+}
+
+func BenchmarkCheckManyResources(b *testing.B) {
+	w := testenv.New(b)
+	const template = `{"$schema": "https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#", "contentVersion": "1.0.0.0", "resources": [{
+		"copy": {"name": "clusters", "count": COUNT}, "type": "Microsoft.ContainerService/managedClusters", "apiVersion": "2025-10-01",
+		"name": "[format('c{0}', copyIndex())]", "location": "westeurope", "identity": {"type": "SystemAssigned"},
+		"properties": {"dnsPrefix": "c", "agentPoolProfiles": [{"name": "system", "mode": "System", "count": 1, "vmSize": "Standard_D4ds_v5"}]}}]}`
+	for _, count := range []string{"80", "800"} {
+		w.Write(count+".json", strings.Replace(template, "COUNT", count, 1))
+	}
+	sideBySide(b, "800", job(w, "slipway", "check", "800.json"), "80", job(w, "slipway", "check", "80.json"))
+}
