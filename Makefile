@@ -4,7 +4,7 @@ export SLIPWAY_TOOLS ?= $(CURDIR)/.tools
 .PHONY: build demo tools lint test bench dist docs
 
 build:
-	go build -trimpath -o bin/slipway ./cmd/slipway
+	go build -trimpath -ldflags='-s -w' -o bin/slipway ./cmd/slipway
 
 demo: build
 	@scripts/demo
@@ -28,5 +28,5 @@ dist:
 	go run ./scripts/dist dist
 
 # Rewrites the parts of the manual that come from the source.
-docs:
-	go test ./e2e/manual -run TestGeneratedPages -update
+docs: tools
+	go test ./e2e/manual -run "TestGeneratedPages|TestCommands/README" -update

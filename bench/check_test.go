@@ -30,7 +30,7 @@ func call(name string, pools int) string {
   name                = %q
   location            = "westeurope"
   resource_group_name = "rg"
-  node_pools          = { for i in range(%d) : "p${i}" => {} }
+  node_pools          = { for i in range(%d) : "p${i}" => { max_count = 1 } }
 }
 `, name, pools)
 }

@@ -2,9 +2,11 @@
 package provider_test
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -281,5 +283,33 @@ func TestQuickstart(t *testing.T) {
 	}
 	if checked := w.Try("slipway", "check", "--var", "service_cidr=10.100.0.0/16"); checked.Code != 1 || !checked.Says("replace cluster") {
 		t.Errorf("the risky change: %s", checked)
+	}
+}
+
+// TestStatesOfEveryReleaseOpen has a configuration and its state from each release, with its credentials blanked.
+func TestStatesOfEveryReleaseOpen(t *testing.T) {
+	states, _ := filepath.Glob("testdata/release-*.tfstate.json")
+	if len(states) == 0 {
+		t.Fatal("there are no states")
+	}
+	for _, path := range states {
+		stored, stateErr := os.ReadFile(path)
+		config, configErr := os.ReadFile(strings.TrimSuffix(path, "state.json"))
+		if err := errors.Join(stateErr, configErr); err != nil {
+			t.Fatal(err)
+		}
+		root, _ := start(t, "tofu", "")
+		root.Write("main.tf", string(config))
+		root.Write(stack.StateFile, string(stored))
+		want := root.State()
+		root.PlanNothing("-refresh=false")
+		root.Apply("-refresh=false")
+		for address, attributes := range want {
+			for at, value := range attributes.Leaves() {
+				if got := root.State()[address].Get(at); !got.Equal(value) {
+					t.Errorf("%s: %s.%s was %s, and is %s", path, address, at, value, got)
+				}
+			}
+		}
 	}
 }

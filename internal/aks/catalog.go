@@ -14,6 +14,9 @@ var catalogFiles embed.FS
 // What Azure has released since is beyond it.
 func CatalogDate() time.Time { return day("2026-08-21") }
 
+// Preload parses the catalog, for a caller that has time to spare before its first [Predict].
+func Preload() { _, _, _, _ = schemas(), sizeRows(), allRules(), costTables() }
+
 // catalogRows yields the rows of one of the catalog's tables, each padded to
 // the given number of columns.
 func catalogRows(name string, columns int) iter.Seq[[]string] {

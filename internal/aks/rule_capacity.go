@@ -346,8 +346,10 @@ func checkPodRangeSize(r *review) {
 		if nodes+surge <= blocks {
 			return
 		}
-		p, _ := r.blamed(r.allPools)
-		fix := fmt.Sprintf("Use a wider range, or lower %s.", p.size().name())
+		fix := "Use a wider range, or fewer nodes."
+		if p, ok := r.blamed(r.allPools); ok {
+			fix = fmt.Sprintf("Use a wider range, or lower %s.", p.size().name())
+		}
 		const fault = "%s has a /24 for only %s, but the pools may have %d and surge by %d more"
 		if nodes > blocks && r.isOverlay() {
 			r.report(r.blame(pods.at), fix, fault, pods.at, counted(blocks, "node"), nodes, surge)

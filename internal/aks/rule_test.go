@@ -140,6 +140,22 @@ func TestUnknownsNeverCauseAnError(t *testing.T) {
 	}
 }
 
+// A faulty cluster may be running, or have been waived. Adding to it or taking from it must not upset a rule.
+func TestRulesBearWithFaultyDeployments(t *testing.T) {
+	for _, c := range loadCases(t) {
+		if c.verb != "fires" || c.request.Delete {
+			continue
+		}
+		world := c.deploy()
+		store(world, c.request)
+		for _, line := range []string{`pool $name="next"`, `pool $name="system" $delete=true`, `pool $name="system" count=3`, `cluster`, `window`} {
+			for _, f := range aks.Predict(parseRequest(t, c.place, line, nil), world).Findings {
+				checkWording(t, c.place, f)
+			}
+		}
+	}
+}
+
 // editedPaths returns the leaves of body, and the objects around them, that the usual bodies lack.
 func editedPaths(body arm.Value) []arm.Path {
 	usual := arm.MustParseJSON(usualBodies["cluster"].body)

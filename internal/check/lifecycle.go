@@ -80,6 +80,9 @@ func (m *managed) opening(r *Resource) string {
 }
 
 func (p *planner) warnOfReplacement(m *managed, r *Resource, pools []*managed) {
+	if slices.ContainsFunc(p.result.Findings, func(f Finding) bool { return f.Address == r.Address && f.Rule == azurerm.RuleReplacementNotAllowed }) {
+		return // our provider stops the plan
+	}
 	consequence := "Its nodes are deleted before the new ones exist."
 	switch {
 	case r.Type == Cluster:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5/tf5server"
@@ -14,6 +15,7 @@ import (
 
 // ServeProvider serves the plugin protocol until Terraform is done, and returns an exit code.
 func ServeProvider(stderr io.Writer) int {
+	debug.SetGCPercent(50) // Terraform may run many of these at once, and each has little to do
 	date, err := new(dateFlag).orToday()
 	if err == nil {
 		server := provider.New(provider.Options{Version: Version, Date: date, Getenv: os.Getenv})

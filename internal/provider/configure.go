@@ -31,6 +31,7 @@ func (*Server) PrepareProviderConfig(_ context.Context, req *tfprotov5.PreparePr
 // ConfigureProvider signs in at once, so that bad credentials give one
 // diagnostic and not one for each resource.
 func (s *Server) ConfigureProvider(ctx context.Context, req *tfprotov5.ConfigureProviderRequest) (*tfprotov5.ConfigureProviderResponse, error) {
+	go aks.Preload() // while we sign in
 	config, err := req.Config.Unmarshal(blockSchema().ValueType())
 	if err != nil {
 		return nil, err

@@ -70,7 +70,7 @@ func RuleList(w io.Writer) error {
 func RuleReference(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprint(out, "# Rules\n\n",
-		"<!-- Generated from the rules by: go test ./internal/report -run TestRuleReference -update -->\n\n",
+		"<!-- Generated from the rules by `make docs`. -->\n\n",
 		"Every finding names one of these rules. `slipway explain RULE` prints the same in a terminal, and\n",
 		"[check.md](check.md#waivers) shows how to waive one. The level is the most severe that a rule reports.\n\n",
 		"| Evidence | Meaning |\n|---|---|\n")
