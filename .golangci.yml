@@ -21,6 +21,8 @@ linters:
   exclusions:
     presets: [std-error-handling]
   settings:
+    modernize:
+      disable: [stringsbuilder] # a few short strings read better with +=
     depguard:
       # What each package may import from this module: see docs/architecture.md.
       rules:
@@ -104,6 +106,7 @@ linters:
             - github.com/slipway-aks/slipway/internal/azure$
             - github.com/slipway-aks/slipway/internal/azurerm
             - github.com/slipway-aks/slipway/internal/provider
+            - github.com/slipway-aks/slipway/internal/textfile
             - github.com/slipway-aks/slipway/internal/tfvalue
         sandbox:
           list-mode: lax

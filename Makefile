@@ -4,7 +4,7 @@ export SLIPWAY_TOOLS ?= $(CURDIR)/.tools
 .PHONY: build demo tools lint test bench dist docs
 
 build:
-	go build -trimpath -ldflags='-s -w' -o bin/slipway ./cmd/slipway
+	CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o bin/slipway ./cmd/slipway
 
 demo: build
 	@scripts/demo

@@ -129,7 +129,9 @@ func compareResources(t *testing.T, terraform, bicep *check.Result) {
 	if len(a) != len(b) {
 		t.Fatalf("Terraform makes %d resources, and Bicep %d", len(a), len(b))
 	}
-	isOff := func(v arm.Value) bool { return v.IsUnset() || v.IsFalse() || v.Equal(arm.Int(0)) || v.Kind() >= arm.KindList && v.Len() == 0 }
+	isOff := func(v arm.Value) bool {
+		return v.IsUnset() || v.IsFalse() || v.Equal(arm.Int(0)) || v.Kind() >= arm.KindList && v.Len() == 0
+	}
 	for name := range a {
 		for _, document := range []arm.Value{a[name], b[name]} {
 			for path := range document.Leaves() {

@@ -313,3 +313,12 @@ func TestStatesOfEveryReleaseOpen(t *testing.T) {
 		}
 	}
 }
+
+func TestSignInWithTheAzureCLI(t *testing.T) {
+	testenv.Program(t, "az")
+	w := testenv.New(t)
+	w.Copy(".", testenv.Root("examples", "quickstart"))
+	w.Run("slipway", "provider", "install")
+	w.Run("tofu", "init")
+	w.Run("slipway", "sandbox", "run", "--resource-group", "quickstart", "--", "env", "ARM_CLIENT_SECRET=", "ARM_USE_CLI=true", "tofu", "apply", "-auto-approve")
+}

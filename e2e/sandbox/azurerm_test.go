@@ -1,6 +1,7 @@
 package sandbox_test
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -43,7 +44,7 @@ func poolWrites(t *testing.T, journal string) (writes []string) {
 	t.Helper()
 	for line := range strings.Lines(journal) {
 		entry := decode[sandbox.Entry](t, line)
-		if _, pool, ok := strings.Cut(entry.Path, "/agentPools/"); ok && entry.Method != "GET" {
+		if _, pool, ok := strings.Cut(entry.Path, "/agentPools/"); ok && entry.Method != http.MethodGet {
 			writes = append(writes, entry.Method+" "+pool)
 		}
 	}

@@ -3,6 +3,7 @@ package sandbox_test
 import (
 	"context"
 	"errors"
+	"net/http"
 	"testing"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
@@ -50,7 +51,7 @@ func TestGoSDK(t *testing.T) {
 	check(t, err)
 	pool.Properties.Count = new(int32(-4))
 	_, err = pools.BeginCreateOrUpdate(ctx, "rg", "c", "system", pool.AgentPool, nil)
-	if refusal, ok := errors.AsType[*azcore.ResponseError](err); !ok || refusal.StatusCode != 400 || refusal.ErrorCode == "" {
+	if refusal, ok := errors.AsType[*azcore.ResponseError](err); !ok || refusal.StatusCode != http.StatusBadRequest || refusal.ErrorCode == "" {
 		t.Errorf("a pool of -4 nodes: %v", err)
 	}
 	pool.Properties.Count = new(int32(3))

@@ -2,6 +2,7 @@ package aks
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -167,9 +168,9 @@ func (p pool) surge(nodes int64) int64 {
 // blamed returns the pool that a finding about several is put on: the last that
 // the request writes, or for a cluster's request any.
 func (r *review) blamed(pools []pool) (pool, bool) {
-	for i := len(pools) - 1; i >= 0; i-- {
-		if pools[i].own {
-			return pools[i], true
+	for _, v := range slices.Backward(pools) {
+		if v.own {
+			return v, true
 		}
 	}
 	if r.target.kind == Clusters && len(pools) > 0 {

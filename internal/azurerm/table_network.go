@@ -55,11 +55,8 @@ func networkBlock() *field {
 }
 
 func loadBalancerBlock() *field {
-	const (
-		at        arm.Path = "network_profile.load_balancer_profile."
-		addresses          = "outbound_ip_address_ids"
-		prefixes           = "outbound_ip_prefix_ids"
-	)
+	const at arm.Path = "network_profile.load_balancer_profile."
+	const addresses, prefixes = "outbound_ip_address_ids", "outbound_ip_prefix_ids"
 	count := func(name string, path arm.Path) *field {
 		return whole(name, path).computed().is(between(1, 100)).notWith(addresses, prefixes).following(at+addresses, at+prefixes).
 			via(converter{write: writeOutboundAddresses})

@@ -47,7 +47,8 @@ func (f *field) view(v Version, parent *field) *field {
 	}
 	if v.slipway {
 		older := f.as(LastOf(3))
-		row.keepsLive = row.keepsLive || !(isZero(older.fallback) && isZero(row.fallback) || older.fallback.Equal(row.fallback))
+		sameDefault := isZero(older.fallback) && isZero(row.fallback) || older.fallback.Equal(row.fallback)
+		row.keepsLive = row.keepsLive || !sameDefault
 		if row.loose != nil {
 			row.fold = row.loose
 		}

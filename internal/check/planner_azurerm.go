@@ -204,7 +204,7 @@ func (m *managed) obeyTerraform(r *Resource) {
 }
 
 func actionOf(effect azurerm.Effect) Action {
-	for action := None; action < Delete; action++ {
+	for action := range Delete {
 		if action.String() == string(effect) {
 			return action
 		}

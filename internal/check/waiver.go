@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -93,6 +94,6 @@ func (s *side) waive(fromFiles []waiver) {
 			s.result.Waived = append(s.result.Waived, f)
 		}
 	}
-	s.result.Findings = append(kept, warnings...)
+	s.result.Findings = slices.Concat(kept, warnings)
 	s.result.accept()
 }

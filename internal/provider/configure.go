@@ -41,7 +41,7 @@ func (s *Server) ConfigureProvider(ctx context.Context, req *tfprotov5.Configure
 		return nil, err
 	}
 	for _, a := range consents(&s.settings.Consent) {
-		list := a.into.(*[]string) //nolint:errcheck // all of them are lists
+		list := a.into.(*[]string) // all of them are lists
 		*list = append(*list, knownStrings(block[a.name])...)
 	}
 	response := &tfprotov5.ConfigureProviderResponse{Diagnostics: unknownRules(s.settings.Consent.IgnoreRules)}

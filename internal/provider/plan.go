@@ -45,7 +45,7 @@ func (s *Server) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanReso
 	// Only the legacy type system lets a plan fill in a block that the configuration omits.
 	response := &tfprotov5.PlanResourceChangeResponse{
 		PlannedState: req.ProposedNewState, PlannedPrivate: req.PriorPrivate,
-		UnsafeToUseLegacyTypeSystem: true, //nolint:staticcheck // azurerm needs it as much as we do
+		UnsafeToUseLegacyTypeSystem: true,
 	}
 	written, stored := c.value(req.Config), c.value(req.PriorState)
 	if written.IsNull() {

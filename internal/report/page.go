@@ -37,8 +37,7 @@ func newPage(w io.Writer) *page {
 
 // line writes parts that are already plain or styled.
 func (p *page) line(parts ...string) {
-	p.WriteString(strings.TrimRight(strings.Join(parts, ""), " "))
-	p.WriteByte('\n')
+	_, _ = p.WriteString(strings.TrimRight(strings.Join(parts, ""), " ") + "\n") // Flush reports the error
 }
 
 // paragraph wraps users' text after a lead, and indents the later lines as far.

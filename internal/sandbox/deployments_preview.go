@@ -64,7 +64,7 @@ func (c *cloud) whatIf(r *request) (response, error) {
 	}
 	secrets := arm.Redactor(trial.Secrets...)
 	if failure := deploymentFailure(trial.Faults, secrets); failure != nil {
-		return ok(valueOf(object{"status": failed, "error": failure})), nil
+		return ok(valueOf(object{"status": failed, "error": failure})), nil //nolint:nilerr // ARM answers 200, with the failure in the body
 	}
 	var changes []arm.Value
 	seen := map[string]bool{}

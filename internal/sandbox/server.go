@@ -164,7 +164,7 @@ func checkRules(ids []string) error {
 			continue
 		}
 		if nearest := arm.Nearest(id, known); nearest != "" {
-			return fmt.Errorf("AKS has no rule %q: did you mean %s?", id, nearest) //nolint:revive,staticcheck // a question
+			return fmt.Errorf("AKS has no rule %q: did you mean %s?", id, nearest)
 		}
 		return fmt.Errorf("AKS has no rule %q: a refusal names its rule", id)
 	}
@@ -195,8 +195,8 @@ func (s *Server) Close() error { return s.close() }
 func (s *Server) onClose(f func() error) { s.cleanup = append(s.cleanup, f) }
 
 func (s *Server) release() (err error) {
-	for i := len(s.cleanup) - 1; i >= 0; i-- {
-		err = errors.Join(err, s.cleanup[i]())
+	for _, v := range slices.Backward(s.cleanup) {
+		err = errors.Join(err, v())
 	}
 	return err
 }

@@ -109,17 +109,17 @@ func within(module, rest string) string {
 	return module + "." + rest
 }
 
-// cutKey splits off the key in brackets that text starts with, if any.
-func cutKey(text string) (key, rest string) {
+// afterKey returns what follows the key in brackets that text starts with, if it has one.
+func afterKey(text string) string {
 	if !strings.HasPrefix(text, "[") {
-		return "", text
+		return text
 	}
 	quoted, _ := strconv.QuotedPrefix(text[1:])
 	end := len(quoted) + strings.IndexByte(text[len(quoted):], ']') + 1
 	if end == len(quoted) {
-		return text, ""
+		return ""
 	}
-	return text[:end], text[end:]
+	return text[end:]
 }
 
 func withoutKeys(address string) string {
@@ -128,7 +128,6 @@ func withoutKeys(address string) string {
 		if open < 0 {
 			return address
 		}
-		_, rest := cutKey(address[open:])
-		address = address[:open] + rest
+		address = address[:open] + afterKey(address[open:])
 	}
 }

@@ -85,12 +85,12 @@ func TestFailuresAndTheirNearMisses(t *testing.T) {
 		"for_each over resources": {`resource "x_a" "a" { for_each = { k = 1 } }; resource "x_b" "b" {; for_each = x_a.a; id = each.value.other_id; }`, ""},
 		"negative count":          {`resource "x_r" "r" { count = -1 }`, "Invalid count"},
 
-		"undeclared":        {`variable "name" {}; locals { a = var.nmae }`, "var.nmae is not declared. Did you mean var.name?"},
+		"undeclared":        {`variable "name" {}; locals { a = var.naem }`, "var.naem is not declared. Did you mean var.name?"},
 		"undeclared output": {`locals { a = module.m.nope }; ` + calls(""), "output.nope is not declared in module.m"},
 		"cycle":             {`locals {; a = local.b; b = local.a; }`, "local.a -> local.b -> local.a"},
 		"no cycle":          {`module "m" {; source = "./m"; b = module.m.a; }; -- m/main.tf --; variable "b" {}; output "a" { value = 1 }`, ""},
 
-		"unknown input":    {calls("nmae = 1") + `variable "name" { default = 1 }`, "unknown-input at root/main.tf:3: module.m has no input nmae. Did you mean name?"},
+		"unknown input":    {calls("naem = 1") + `variable "name" { default = 1 }`, "unknown-input at root/main.tf:3: module.m has no input naem. Did you mean name?"},
 		"missing input":    {calls("") + `variable "name" {}`, "module.m needs the input name"},
 		"wrong type":       {calls(`n = "x"`) + `variable "n" { type = number }`, "invalid-input at root/main.tf:3"},
 		"dropped key":      {calls(`o = { sise = 1 }`) + `variable "o" { type = object({ size = optional(number) }) }`, "input-ignored at root/main.tf:3"},

@@ -92,7 +92,7 @@ func unknownAtPlan(name string, expr hclsyntax.Expression, v cty.Value) *failure
 }
 
 func (s scope) byCount(expr hclsyntax.Expression, v cty.Value) ([]repeated, *failure) {
-	v, failed := s.typed(expr, cty.Number, "count")
+	v, failed := as(v, cty.Number, "count", expr)
 	if failed != nil {
 		return nil, failed
 	}

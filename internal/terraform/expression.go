@@ -83,6 +83,10 @@ func (s scope) typed(expr hclsyntax.Expression, want cty.Type, what string) (cty
 	if failed != nil {
 		return cty.NilVal, failed
 	}
+	return as(v, want, what, expr)
+}
+
+func as(v cty.Value, want cty.Type, what string, expr hclsyntax.Expression) (cty.Value, *failure) {
 	converted, err := convert.Convert(v, want)
 	if err != nil || v.IsNull() {
 		return cty.NilVal, fail(expr.Range(), "Invalid "+what, "it must be a "+want.FriendlyName(), v)

@@ -94,8 +94,7 @@ func (s statement) apply(address string) (moved string, ok bool) {
 		if rest, ok = strings.CutPrefix(rest, name); !ok {
 			return "", false
 		}
-		_, rest = cutKey(rest)
-		if rest, ok = strings.CutPrefix(rest, "."); !ok {
+		if rest, ok = strings.CutPrefix(afterKey(rest), "."); !ok {
 			return "", false
 		}
 	}

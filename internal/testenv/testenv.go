@@ -79,7 +79,7 @@ func findProgram(name string) (string, error) {
 var buildSlipway = sync.OnceValues(func() (string, error) {
 	path := Root("bin", "slipway")
 	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", path, "./cmd/slipway")
-	build.Dir = Root()
+	build.Dir, build.Env = Root(), append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building slipway: %w\n%s", err, output)
 	}

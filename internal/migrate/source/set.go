@@ -47,8 +47,8 @@ func (s *Set) add(f *File) *File {
 
 // identity is the same for every path that leads to one file.
 func identity(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		path = real
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
 	}
 	if absolute, err := filepath.Abs(path); err == nil {
 		return absolute
