@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
@@ -29,7 +28,7 @@ const (
 
 // Connect finds the cloud and signs in. A [SettingError] names the argument to mend.
 func Connect(ctx context.Context, s Settings) (*Client, error) {
-	transport, err := newTransport(s.TrustFile, strings.HasPrefix(s.MetadataHost, "127.0.0.1:"))
+	transport, err := newTransport(s.TrustFile)
 	if err != nil {
 		return nil, err
 	}
@@ -77,21 +76,15 @@ func (m method) try(ctx context.Context, audience string) (azcore.TokenCredentia
 	return credential, err
 }
 
-// newTransport adds the authorities in trustFile to the system's. Go reads
-// SSL_CERT_FILE by itself on Linux, but not on macOS or Windows. A sandbox needs
-// none of the system's, which take a while to load.
-func newTransport(trustFile string, toSandbox bool) (*http.Client, error) {
+// newTransport trusts the system's authorities, or else only those in trustFile.
+func newTransport(trustFile string) (*http.Client, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	if trustFile != "" {
 		authorities, err := os.ReadFile(trustFile)
 		if err != nil {
 			return nil, fmt.Errorf("reading the certificates to trust: %w", err)
 		}
-		if config.RootCAs = x509.NewCertPool(); !toSandbox {
-			if system, err := x509.SystemCertPool(); err == nil {
-				config.RootCAs = system
-			}
-		}
+		config.RootCAs = x509.NewCertPool()
 		config.RootCAs.AppendCertsFromPEM(authorities)
 	}
 	return &http.Client{Transport: &http.Transport{

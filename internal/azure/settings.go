@@ -13,7 +13,7 @@ import (
 type Settings struct {
 	Environment  string // public, usgovernment or china; "" is public
 	MetadataHost string // wins over Environment
-	TrustFile    string // certificate authorities to trust beside the system's, as PEM
+	TrustFile    string // certificate authorities to trust in place of the system's, as PEM
 
 	SubscriptionID     string // tells the Azure CLI which account to use, and nothing else
 	TenantID           string

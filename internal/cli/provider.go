@@ -15,7 +15,8 @@ import (
 
 // ServeProvider serves the plugin protocol until Terraform is done, and returns an exit code.
 func ServeProvider(stderr io.Writer) int {
-	debug.SetGCPercent(50) // Terraform may run many of these at once, and each has little to do
+	debug.SetGCPercent(50) // Terraform runs one of these for each provider block, and each has little to do
+	go provider.Preload()  // while Terraform shakes hands
 	date, err := new(dateFlag).orToday()
 	if err == nil {
 		server := provider.New(provider.Options{Version: Version, Date: date, Getenv: os.Getenv})

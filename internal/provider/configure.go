@@ -83,7 +83,7 @@ func (s *settings) read(block map[string]tftypes.Value, getenv func(string) stri
 		s.CorrelationID = cmp.Or(getenv("ARM_CORRELATION_REQUEST_ID"), uuid.NewString())
 	}
 	s.RegisterProviders = !s.skipRegistration && s.registrations != "none"
-	s.TrustFile = getenv("SSL_CERT_FILE")
+	s.TrustFile = getenv("SLIPWAY_CA_FILE")
 	return true, nil
 }
 

@@ -49,9 +49,9 @@ type stored struct {
 
 var resources = map[string]*azurerm.Resource{"cluster": azurerm.Cluster, "pool": azurerm.Pool}
 
-func newRoot(t *testing.T, options ...sandboxtest.Option) *root {
+func newRoot(t *testing.T) *root {
 	t.Helper()
-	sandbox := sandboxtest.Start(t, append(options, sandboxtest.AsOf(testenv.AsOf), sandboxtest.ResourceGroup("rg"))...)
+	sandbox := sandboxtest.Start(t, sandboxtest.AsOf(testenv.AsOf), sandboxtest.ResourceGroup("rg"))
 	return &root{
 		Sandbox: sandbox, t: t, env: sandbox.EnvMap(), state: map[string]stored{},
 		cluster: arm.GroupID(sandbox.Subscription, "rg").Resource(aks.Clusters, "demo"),

@@ -107,7 +107,7 @@ func TestRotationLeavesOtherPoolsAlone(t *testing.T) {
 }
 
 func TestRotationNeedsRoomInTheSubnet(t *testing.T) {
-	flat := []string{`network_profile { network_plugin = "azure" }`, `pool.vnet_subnet_id = "` + network + `/subnets/nodes"`}
+	flat := []string{"pool.node_count = 3", `network_profile { network_plugin = "azure" }`, `pool.vnet_subnet_id = "` + network + `/subnets/nodes"`}
 	r := newRoot(t)
 	r.addNetwork("10.1.0.0/25")
 	r.mustApply(cluster(flat...))

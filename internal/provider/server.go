@@ -50,6 +50,13 @@ func New(options Options) *Server {
 	return s
 }
 
+// Preload builds the tables that the first calls will need.
+func Preload() {
+	for _, r := range azurerm.Resources() {
+		r.ImpliedType(azurerm.Slipway)
+	}
+}
+
 // The schema may be cached, which spares Terraform from asking each new process for it.
 var capabilities = &tfprotov5.ServerCapabilities{GetProviderSchemaOptional: true, MoveResourceState: true}
 

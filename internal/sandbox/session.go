@@ -43,6 +43,8 @@ func (s Session) File() string { return filepath.Join(s.Dir, "session.json") }
 // CertFile returns the certificates that clients must trust.
 func (s Session) CertFile() string { return filepath.Join(s.Dir, "trust.pem") }
 
+func (s Session) authorityFile() string { return filepath.Join(s.Dir, "sandbox.pem") }
+
 func (s Session) azureCLIDir() string { return filepath.Join(s.Dir, "az") }
 
 // ReadSession reads a session file. Its sandbox may have stopped since.
@@ -75,6 +77,7 @@ func (s Session) writeClientFiles(certificate []byte) error {
 	inherited, _ := os.ReadFile(os.Getenv("SSL_CERT_FILE"))
 	return errors.Join(
 		writePrivate(s.CertFile(), slices.Concat(certificate, inherited)),
+		writePrivate(s.authorityFile(), certificate),
 		s.writeAzureCLIFiles(),
 		s.Save(s.File()),
 	)
@@ -110,6 +113,7 @@ func (s Session) variables(inherited []string) []string {
 		SessionVariable + "=" + s.File(),
 		"SSL_CERT_FILE=" + s.CertFile(),
 		"REQUESTS_CA_BUNDLE=" + s.CertFile(),
+		"SLIPWAY_CA_FILE=" + s.authorityFile(),
 		"NO_PROXY=" + noProxy,
 		"no_proxy=" + noProxy,
 

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/collate"
-
 	"github.com/slipway-aks/slipway/internal/arm"
 )
 
@@ -58,7 +56,6 @@ type run struct {
 
 	builtins    map[string]*function
 	expressions map[string]*expression
-	collator    *collate.Collator
 	reasons     map[string]string    // by placeholder
 	echoes      map[string]echo      // by placeholder
 	written     map[string]arm.Value // bodies, and what reference() gives for deployments, by ID

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-
-	"golang.org/x/text/collate"
-	"golang.org/x/text/language"
+	"unicode"
 
 	"github.com/slipway-aks/slipway/internal/arm"
 )
@@ -118,22 +116,26 @@ func toBool(args []arm.Value) (arm.Value, error) {
 }
 
 func comparison(holds func(order int) bool) function {
-	return function{takes: "is is", impure: func(e env, args []arm.Value) (arm.Value, error) {
+	return function{takes: "is is", pure: func(args []arm.Value) (arm.Value, error) {
 		switch a, b := args[0], args[1]; {
 		case a.Kind() != b.Kind():
 			return arm.Value{}, fmt.Errorf("%s cannot be compared with %s", describe(a), describe(b))
 		case a.Kind() == arm.KindNumber:
 			return arm.Bool(holds(cmp.Compare(integer(a), integer(b)))), nil
 		default:
-			return arm.Bool(holds(e.collate(a.Text(), b.Text()))), nil
+			return arm.Bool(holds(collate(a.Text(), b.Text()))), nil
 		}
 	}}
 }
 
-// collate orders strings as a dictionary does, like .NET's invariant culture.
-func (r *run) collate(a, b string) int {
-	if r.collator == nil {
-		r.collator = collate.New(language.Und)
+// collate orders strings as .NET's invariant culture does for ASCII: marks, digits
+// and letters, then lower case first. Tables for the rest of Unicode would add a megabyte.
+func collate(a, b string) int {
+	rank := func(r rune) rune {
+		if at := strings.IndexRune(" _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$", r); at >= 0 {
+			return rune(at)
+		}
+		return unicode.ToLower(r)
 	}
-	return r.collator.CompareString(a, b)
+	return cmp.Or(strings.Compare(strings.Map(rank, a), strings.Map(rank, b)), strings.Compare(b, a))
 }

@@ -22,7 +22,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/ianaindex"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
 )
 
 // ofTexts makes a function of some number of strings.
@@ -85,9 +86,13 @@ var gzipFunc = ofTexts(1, cty.String, func(texts ...string) (cty.Value, error) {
 
 func inEncoding(impl func(text string, e encoding.Encoding) (string, error)) function.Function {
 	return ofTexts(2, cty.String, func(texts ...string) (cty.Value, error) {
-		e, err := ianaindex.IANA.Encoding(texts[1])
-		if err != nil || e == nil {
-			return cty.NilVal, fmt.Errorf("%q is not a supported character encoding", texts[1])
+		// The tables of every encoding would add a megabyte to each running provider.
+		e := map[string]encoding.Encoding{
+			"UTF-8": unicode.UTF8, "ISO-8859-1": charmap.ISO8859_1, "WINDOWS-1252": charmap.Windows1252,
+			"UTF-16LE": unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "UTF-16BE": unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+		}[strings.ToUpper(texts[1])]
+		if e == nil {
+			return cty.NilVal, unreadError{fmt.Errorf("the character encoding %q is not one that Slipway has", texts[1])}
 		}
 		text, err := impl(texts[0], e)
 		return cty.StringVal(text), err
