@@ -3,6 +3,7 @@ package azurerm
 import (
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/slipway-aks/slipway/internal/aks"
@@ -25,6 +26,19 @@ type Consent struct {
 	IgnoreRules []string
 	Replace     []string // names of clusters that may be destroyed and created again
 	Disrupt     []string // names of clusters that may take a one-way or disruptive route
+}
+
+// Arguments returns each list by its name in the provider block. Azurerm has none of them.
+func (c *Consent) Arguments() map[string]*[]string {
+	return map[string]*[]string{"ignore_rules": &c.IgnoreRules, "allow_cluster_replacement": &c.Replace, "allow_disruptive_changes": &c.Disrupt}
+}
+
+// ConsentFrom reads the lists from the environment, as in SLIPWAY_IGNORE_RULES=a,b.
+func ConsentFrom(getenv func(name string) string) (c Consent) {
+	for name, list := range c.Arguments() {
+		*list = strings.FieldsFunc(getenv("SLIPWAY_"+strings.ToUpper(name)), func(r rune) bool { return r == ',' || r == ' ' })
+	}
+	return c
 }
 
 // Effect is what a route does to its resource, in the words of check's report.

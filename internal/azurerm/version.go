@@ -14,6 +14,9 @@ type Version struct {
 	slipway      bool
 }
 
+// SlipwaySource is the source address of our provider.
+const SlipwaySource = "slipway.internal/slipway/slipway"
+
 // Versions with a meaning of their own.
 var (
 	// Slipway is our provider. It takes every spelling, and otherwise compares

@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/slipway-aks/slipway/internal/aks"
 	"github.com/slipway-aks/slipway/internal/arm"
@@ -173,21 +172,13 @@ func (p *planner) keep(c *proposal, r *Resource) {
 
 // situation returns what our provider would know, and be allowed, when it plans c.
 func (p *planner) situation(c *proposal) azurerm.Situation {
-	setting := func(name string) []string {
-		var values []string
+	consent := azurerm.ConsentFrom(p.getenv)
+	for name, list := range consent.Arguments() {
 		for _, item := range attribute(c.Provider.Config, name).Items() {
-			values = append(values, item.Text())
+			*list = append(*list, item.Text())
 		}
-		for _, variable := range p.Environ {
-			if list, ok := strings.CutPrefix(variable, "SLIPWAY_"+strings.ToUpper(name)+"="); ok {
-				values = append(values, strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })...)
-			}
-		}
-		return values
 	}
-	return azurerm.Situation{ID: c.id, World: p.world, Date: p.date, Consent: azurerm.Consent{
-		IgnoreRules: setting("ignore_rules"), Replace: setting("allow_cluster_replacement"), Disrupt: setting("allow_disruptive_changes"),
-	}}
+	return azurerm.Situation{ID: c.id, World: p.world, Date: p.date, Consent: consent}
 }
 
 // allowForUnread softens what was said of a resource, from finding first on,

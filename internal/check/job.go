@@ -5,6 +5,7 @@ package check
 
 import (
 	"io/fs"
+	"strings"
 	"time"
 
 	"github.com/slipway-aks/slipway/internal/textfile"
@@ -45,6 +46,15 @@ type Input struct {
 
 	Parameters string // a template's parameter file
 	Target     Target
+}
+
+func (in Input) getenv(name string) (value string) {
+	for _, entry := range in.Environ {
+		if text, ok := strings.CutPrefix(entry, name+"="); ok {
+			value = text
+		}
+	}
+	return value
 }
 
 // read returns the text of a file as this input sees it.

@@ -21,7 +21,7 @@ const (
 )
 
 const (
-	slipwaySource = "slipway.internal/slipway/slipway"
+	slipwaySource = azurerm.SlipwaySource
 	overrideFile  = "slipway_override.tf"
 )
 

@@ -4,16 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/slipway-aks/slipway/internal/azurerm"
 	"github.com/slipway-aks/slipway/internal/migrate/source"
 )
-
-// ownSettings are the provider arguments that azurerm does not have.
-var ownSettings = []string{"ignore_rules", "allow_cluster_replacement", "allow_disruptive_changes"}
 
 func (r *root) usesSlipway() bool {
 	_, required := r.Requirements[slipwaySource]
@@ -47,6 +45,8 @@ func (m *Migration) switchToAzurerm(r *root, major int) error {
 	return m.commit()
 }
 
+var closingLine = regexp.MustCompile(`(\r?\n)?[ \t]*\}$`)
+
 func switchFolderBack(module *source.Module, isRoot bool, major int) {
 	for _, resource := range azurerm.Resources() {
 		for _, b := range blocksOf(module, resource) {
@@ -71,11 +71,11 @@ func switchFolderBack(module *source.Module, isRoot bool, major int) {
 	}
 	ours, theirs := module.Blocks("provider", slipwayName), module.Blocks("provider", azurermName)
 	for _, b := range ours {
-		switch copied := b.Copy(azurermName, ownSettings...); {
+		switch copied := b.Copy(azurermName, slices.Collect(maps.Keys(new(azurerm.Consent).Arguments()))...); {
 		case slices.ContainsFunc(theirs, sameAlias(b)):
 			b.Remove()
 		case b.Body.Entry("features") == nil:
-			b.Replace(strings.TrimRight(strings.TrimSuffix(copied, "}"), " \t\r\n") + "\n  features {}\n}")
+			b.Replace(closingLine.ReplaceAllString(copied, "\n  features {}\n}"))
 		default:
 			b.Replace(copied)
 		}

@@ -32,16 +32,6 @@ type argument struct {
 	secret    bool
 }
 
-// consents are Slipway's own arguments. The environment adds to their lists, so
-// that a refusal can be waived for one run without editing the configuration.
-func consents(c *azurerm.Consent) []argument {
-	return []argument{
-		{name: "ignore_rules", into: &c.IgnoreRules, variables: "SLIPWAY_IGNORE_RULES"},
-		{name: "allow_cluster_replacement", into: &c.Replace, variables: "SLIPWAY_ALLOW_CLUSTER_REPLACEMENT"},
-		{name: "allow_disruptive_changes", into: &c.Disrupt, variables: "SLIPWAY_ALLOW_DISRUPTIVE_CHANGES"},
-	}
-}
-
 // azurermArguments are those of azurerm 3, 4 and 5, so that its block can be copied whole.
 func azurermArguments(s *settings) []argument {
 	return []argument{
@@ -124,7 +114,11 @@ func blockSchema() *tfprotov5.Schema {
 
 	block := &tfprotov5.SchemaBlock{BlockTypes: []*tfprotov5.SchemaNestedBlock{all, validation}}
 	var s settings
-	for _, a := range slices.Concat(consents(&s.Consent), azurermArguments(&s)) {
+	arguments := azurermArguments(&s)
+	for _, name := range slices.Sorted(maps.Keys(s.Consent.Arguments())) {
+		arguments = append(arguments, argument{name: name, into: new([]string)})
+	}
+	for _, a := range arguments {
 		attribute := &tfprotov5.SchemaAttribute{Name: a.name, Type: tftypes.String, Optional: true, Sensitive: a.secret}
 		switch a.into.(type) {
 		case *bool:

@@ -40,9 +40,8 @@ func (s *Server) ConfigureProvider(ctx context.Context, req *tfprotov5.Configure
 	if err := config.As(&block); err != nil {
 		return nil, err
 	}
-	for _, a := range consents(&s.settings.Consent) {
-		list := a.into.(*[]string) // all of them are lists
-		*list = append(*list, knownStrings(block[a.name])...)
+	for name, list := range s.settings.Consent.Arguments() { // the environment has begun each
+		*list = append(*list, knownStrings(block[name])...)
 	}
 	response := &tfprotov5.ConfigureProviderResponse{Diagnostics: unknownRules(s.settings.Consent.IgnoreRules)}
 
@@ -122,14 +121,6 @@ func (a argument) read(value tftypes.Value, getenv func(string) string) (err err
 		break
 	}
 	return nil
-}
-
-func consentFrom(getenv func(string) string) azurerm.Consent {
-	var consent azurerm.Consent
-	for _, a := range consents(&consent) {
-		_ = a.read(tftypes.NewValue(tftypes.String, nil), getenv) // a list cannot be malformed
-	}
-	return consent
 }
 
 func knownStrings(list tftypes.Value) []string {

@@ -16,7 +16,7 @@ import (
 )
 
 // Address is the provider's source address.
-const Address = "slipway.internal/slipway/slipway"
+const Address = azurerm.SlipwaySource
 
 // Options are what a server takes from the process around it.
 type Options struct {
@@ -46,7 +46,7 @@ var _ tfprotov5.ProviderServer = (*Server)(nil)
 // New returns a server that is not configured yet.
 func New(options Options) *Server {
 	s := &Server{options: options}
-	s.settings.Consent = consentFrom(options.Getenv) // validation comes before the provider block
+	s.settings.Consent = azurerm.ConsentFrom(options.Getenv) // validation comes before the provider block
 	return s
 }
 
