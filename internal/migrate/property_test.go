@@ -34,7 +34,7 @@ func scatter(random *rand.Rand, name, text, diff string) string {
 		afterEdited, edited = edited, strings.Contains(diff, "\n-"+line)
 		switch random.IntN(8) {
 		case 0:
-			if edited && afterEdited {
+			if edited || afterEdited {
 				fmt.Fprintf(&out, "// remark%d\n", out.Len())
 				break
 			}

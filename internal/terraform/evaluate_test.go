@@ -245,10 +245,17 @@ func FuzzEvaluate(f *testing.F) {
 	f.Add(subnet + `resource "x_r" "r" {; for_each = { for k, v in [1] : k => v }; dynamic "b" {; for_each = [x_subnet.s]; content { a = b.value[*].id }; }; }`)
 	f.Add(`variable "v" {; type = list(object({ a = optional(number, 1) })); default = [{}]; }; output "o" { value = try(one(var.v).a, "%{ for x in var.v }${x.a}%{ endfor }") }`)
 	f.Add(`resource "x_r" "a" {; count = 1; v = [{ w = 1 }]; lifecycle {; ignore_changes = [v[0].w]; replace_triggered_by = [x_r.b[count.index].id]; }; }; moved {; from = x_r.c; to = x_r.a[0]; }`)
-	f.Add(`-- a.tf.json --; {"resource": {"x_r": {"r": {"count": "${length([1])}", "b": [{"a": 1}]}}}}`)
+	f.Add(`{"resource": {"x_r": {"r": {"count": "${length([1])}", "b": [{"a": 1}]}}}}`)
 	f.Fuzz(func(_ *testing.T, text string) {
-		if before, err := evaluate(text, terraform.Options{Deployed: true}); err == nil {
-			_, _ = evaluate(text, terraform.Options{Before: before.State()})
+		for _, name := range []string{"main.tf", "main.tf.json"} {
+			source := terraform.Overlay(terraform.Disk(), map[string][]byte{filepath.Join("root", name): []byte(spread(text))})
+			config, err := terraform.NewLoader(source).Load("root")
+			if err != nil {
+				continue
+			}
+			if before, err := terraform.Evaluate(config, terraform.Options{Deployed: true}); err == nil {
+				_, _ = terraform.Evaluate(config, terraform.Options{Before: before.State()})
+			}
 		}
 	})
 }
