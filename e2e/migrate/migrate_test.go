@@ -2,23 +2,37 @@
 package migrate_test
 
 import (
+	"net/http"
+	"strings"
 	"testing"
 
+	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/internal/azurerm"
 	"github.com/slipway-aks/slipway/internal/testenv"
 	"github.com/slipway-aks/slipway/sandboxtest"
 )
 
 func TestAzurerm4PlansNoChangeToWhatAzurerm3Made(t *testing.T) {
 	w := testenv.New(t)
-	w.Setenv(sandboxtest.Start(t, sandboxtest.AsOf(testenv.AsOf), sandboxtest.ResourceGroup("upgrade"),
-		sandboxtest.IgnoreRule("api-version-retired")).Env()...)
+	azure := sandboxtest.Start(t, sandboxtest.AsOf(testenv.AsOf), sandboxtest.ResourceGroup("upgrade"),
+		sandboxtest.IgnoreRule("api-version-retired"), sandboxtest.IgnoreRule("cbl-mariner-retired"))
+	w.Setenv(azure.Env()...)
 	w.Copy(".", "testdata/version3")
 	w.Run("tofu", "init")
 	w.Run("tofu", "apply", "-auto-approve")
 
-	migrate := func(to string) {
+	// 3.62 does not store the mesh's revision, which version 4 requires.
+	if refused := w.Try("slipway", "migrate", "--to", "azurerm@4", "--write"); refused.Code != 1 || !refused.Says("service_mesh_profile.revisions is missing") {
+		t.Errorf("without the revision: %s", refused)
+	}
+	_, cluster := azure.Do(http.MethodGet, string(arm.GroupID(azure.Subscription, "upgrade"))+
+		"/providers/Microsoft.ContainerService/managedClusters/profiles?api-version="+azurerm.APIVersion, "")
+	revisions := arm.MustParseJSON(cluster).Get("properties.serviceMeshProfile.istio.revisions")
+	w.Write("main.tf", strings.Replace(w.Read("main.tf"), `mode = "Istio"`, `mode = "Istio"`+"\nrevisions = "+revisions.String(), 1))
+
+	migrate := func(to, verdict string) {
 		t.Helper()
-		if migrated := w.Run("slipway", "migrate", "--to", to, "--write"); !migrated.Says("no change to any cluster") {
+		if migrated := w.Run("slipway", "migrate", "--to", to, "--write"); !migrated.Says(verdict) {
 			t.Errorf("--to %s: %s", to, migrated)
 		}
 		w.Run("tofu", "init", "-upgrade")
@@ -27,12 +41,12 @@ func TestAzurerm4PlansNoChangeToWhatAzurerm3Made(t *testing.T) {
 		}
 		w.Run("tofu", "apply", "plan")
 	}
-	migrate("azurerm@4")
+	migrate("azurerm@4", "to 1 resource") // the revision, which the state lacks
 	onAzurerm := w.Read("main.tf")
 
 	w.Run("slipway", "provider", "install")
-	migrate("slipway")
-	migrate("azurerm@4")
+	migrate("slipway", "no change to any cluster")
+	migrate("azurerm@4", "no change to any cluster")
 	if back := w.Read("main.tf"); back != onAzurerm {
 		t.Errorf("the way back gives:\n%s\nwant:\n%s", back, onAzurerm)
 	}

@@ -42,7 +42,9 @@ func newSide(t *testing.T, tool, release string) side {
 			t.Fatalf("PUT %s: %s", target, answer)
 		}
 	}
-	return side{stack.New(t, tool, release, azure.Env()), azure}
+	s := side{stack.New(t, tool, release, azure.Env()), azure}
+	s.Write(".slipway.hcl", `waiver "api-version-retired" { reason = "The sandbox waives it too." }`)
+	return s
 }
 
 func (s side) configure(c configuration) { s.Write("main.tf", string(c)) }
@@ -81,7 +83,7 @@ func sorted(v arm.Value) arm.Value {
 	return arm.List(items...)
 }
 
-// TestParity applies each step with both providers. It also moves azurerm's
+// TestParity applies each step with both providers, after a check. It also moves azurerm's
 // first state and Slipway's last to the other provider.
 func TestParity(t *testing.T) {
 	for folder, release := range map[string]string{"v4": stack.Azurerm4, "v3": stack.Azurerm3} {
@@ -93,10 +95,10 @@ func TestParity(t *testing.T) {
 				t.Log("step", step)
 				config := load(t, folder, step)
 				theirs.configure(config)
-				theirs.Apply("-parallelism=30")
+				theirs.applyAsForetold(t, step, "-parallelism=30")
 				theirs.Apply("-refresh-only")
 				ours.configure(config.onSlipway())
-				ours.Apply()
+				ours.applyAsForetold(t, step)
 				ours.PlanNothing()
 				ours.Apply("-refresh-only")
 				compare(t, step+": in Azure", theirs.held(), ours.held(), deliberate)

@@ -73,7 +73,7 @@ func (s majorStep) values(f *field) []upgrade.Change {
 	if len(successors) == 0 {
 		return nil
 	}
-	change := upgrade.Change{Kind: upgrade.Move, From: upgrade.Path(f.at), To: upgrade.Path(f.at)}
+	change := upgrade.Change{Kind: upgrade.Move, From: upgrade.Path(f.at), To: upgrade.Path(f.at), Echoed: f.echoesOld}
 	change.Convert.Literal = func(v arm.Value) arm.Value {
 		if slices.Contains(orphans, v.Text()) {
 			return arm.Value{}
@@ -127,7 +127,9 @@ func (s majorStep) pins(parent, f *field) []upgrade.Change {
 		pin.Drift = true
 		return live("")
 	case f.use == useOptional && was.use == useOptional && !f.same(was.fallback, f.fallback):
-		pin.Value, pin.If = was.fallback.Or(f.zero()), upgrade.Path(f.mattersIf)
+		if pin.Value = was.fallback.Or(f.zero()); f.kind == kindFlag {
+			pin.Default = f.fallback.Or(f.zero())
+		}
 		return []upgrade.Change{pin}
 	default:
 		return nil

@@ -25,9 +25,9 @@ type field struct {
 	oldNames   []*field
 	twin       arm.Path // makes the row an old spelling of this path in the same block
 	retirement *retirement
-	unread     bool     // azurerm 3 kept the value in its state only if it was written
-	drifts     bool     // Azure's default is azurerm's, so only a change from outside gives it another value
-	mattersIf  arm.Path // the argument without which a changed default has no effect
+	unread     bool // azurerm 3 kept the value in its state only if it was written
+	echoesOld  bool // Azure goes on reporting an old value, which azurerm then takes for another than its successor
+	drifts     bool // Azure's default is azurerm's, so only a change from outside gives it another value
 
 	// Validation.
 	check              validator
@@ -262,10 +262,9 @@ func (f *field) replacing(old *field) *field {
 	return f
 }
 
-func (f *field) unreadIn3() *field                { f.unread = true; return f.before(v4, (*field).computed) }
-func (f *field) drifting() *field                 { f.drifts = true; return f }
-func (f *field) matteringIf(path arm.Path) *field { f.mattersIf = path; return f }
-func (f *field) movedTo(path arm.Path) *field     { f.twin = path; return f }
+func (f *field) unreadIn3() *field            { f.unread = true; return f.before(v4, (*field).computed) }
+func (f *field) drifting() *field             { f.drifts = true; return f }
+func (f *field) movedTo(path arm.Path) *field { f.twin = path; return f }
 
 // retired marks an argument that azurerm 4 dropped, and that Slipway ignores.
 func (f *field) retired(advice string, harmless ...any) *field {
@@ -304,6 +303,11 @@ func (f *field) newValues(since Version, values ...string) *field {
 
 func (f *field) oldValue(value string, dropped Version, successor string) *field {
 	f.choices = append(f.choices, choice{value, span{to: dropped}, successor})
+	return f
+}
+
+func (f *field) echoingOldValues() *field {
+	f.echoesOld = true
 	return f
 }
 

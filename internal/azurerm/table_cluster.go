@@ -186,7 +186,7 @@ func securityRows() []*field {
 			is(validBase64).items(0, 10).before(v4, func(f *field) *field { return f.replacesIf(whenRemoved) }),
 		flag("image_cleaner_enabled", "securityProfile.imageCleaner.enabled").since(3, 35).via(cleaner),
 		whole("image_cleaner_interval_hours", "securityProfile.imageCleaner.intervalHours").since(3, 35).is(between(24, 2160)).
-			before(v4, defaulting(48)).matteringIf("image_cleaner_enabled").read(readIfThere).via(cleaner),
+			before(v4, defaulting(48)).read(readIfThere).via(cleaner),
 		block("key_management_service", "securityProfile.azureKeyVaultKms",
 			text("key_vault_key_id", "keyId").required().is(vaultItem("keys", "secrets", "certificates", "storage")).
 				from(v5, func(f *field) *field { return f.is(vaultItem("keys")) }),

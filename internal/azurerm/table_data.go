@@ -17,9 +17,18 @@ func (f *field) reporting(names ...string) []*field {
 	for _, name := range names {
 		row := f.row(arm.Path(name)).readOnly().read(readAlways)
 		row.variations = nil
+		row.standAlone()
 		rows = append(rows, row)
 	}
 	return rows
+}
+
+// standAlone cuts the ties to other rows, which a data source may not have.
+func (f *field) standAlone() {
+	f.follows, f.excludes, f.requires = nil, nil, nil
+	for _, row := range f.rows {
+		row.standAlone()
+	}
 }
 
 // keeping narrows a block to some of its rows.

@@ -134,7 +134,7 @@ func (k poolKind) rows() []*field {
 func osSKURow() *field {
 	return text("os_sku", "osSKU").computed().oneOf("Ubuntu").newValues(release(3, 62), "AzureLinux").
 		newValues(release(3, 29), "Windows2019", "Windows2022").newValues(release(4, 48), "AzureLinux3", "Ubuntu2204").newValues(release(4, 67), "Ubuntu2404").
-		oldValue("CBLMariner", v4, "AzureLinux").oldValue("Mariner", v4, "AzureLinux")
+		oldValue("CBLMariner", v4, "AzureLinux").oldValue("Mariner", v4, "AzureLinux").echoingOldValues()
 }
 
 func workloadRuntimeRow() *field {

@@ -52,6 +52,8 @@ func (f *field) view(v Version, parent *field) *field {
 		if row.loose != nil {
 			row.fold = row.loose
 		}
+	} else if row.echoesOld {
+		row.fold = func(value string) string { return value }
 	}
 	if row.kind == kindBlock {
 		row.viewRows(v)

@@ -20,7 +20,12 @@ func (c *Change) WayBack() []arm.Finding {
 	}
 	for _, d := range c.differencesOnTheWayBack() {
 		if d.From.Is("") && hasValue(d.To) { // Azure holds no value, which no line can state
-			edits = append(edits, fmt.Sprintf("Add %s to ignore_changes.", d.Path))
+			edits = append(edits, ignoring(d.Path))
+		}
+	}
+	for _, f := range c.Resource.view(Reference).descendants() {
+		if c.echoesOldValue(f) && isWritten(c.Arguments.Get(f.at)) {
+			edits = append(edits, ignoring(f.at))
 		}
 	}
 	if lines := strings.TrimSpace(string(hclwrite.Format(additions.Bytes()))); lines != "" {
@@ -31,6 +36,16 @@ func (c *Change) WayBack() []arm.Finding {
 	}
 	return []arm.Finding{argumentFinding(ruleWayBack, "", arm.Value{},
 		"Slipway needs no edit here, but azurerm 4 would refuse this configuration or plan a change, should you go back to it.", strings.Join(edits, "\n"))}
+}
+
+func ignoring(path arm.Path) string {
+	return fmt.Sprintf("Add %s to ignore_changes.", strings.ReplaceAll(string(path), ".", "[0]."))
+}
+
+// echoesOldValue reports whether Azure holds a value for the row that [Reference] would refuse to be given.
+func (c *Change) echoesOldValue(f *field) bool {
+	held := c.After.Get(f.at).Text()
+	return f.echoesOld && f.currentValue(held) != held
 }
 
 // respellings returns a sentence for each written name or value that [Reference] refuses.
@@ -72,7 +87,7 @@ func (c *Change) Unstated() []arm.Path {
 	arguments := c.heedingIgnoreChanges(c.Before)
 	var paths []arm.Path
 	for _, d := range c.differencesOnTheWayBack() {
-		if !d.From.IsUnknown() && !d.To.IsUnknown() && !d.From.Is("") {
+		if !d.From.IsUnknown() && !d.To.IsUnknown() && !d.From.Is("") && !c.echoesOldValue(root.row(d.Path)) {
 			paths = append(paths, d.Path)
 		}
 	}

@@ -161,3 +161,22 @@ func TestRuleIDsAreUnique(t *testing.T) {
 		}
 	}
 }
+
+func TestANewNameForAnOSReplacesThePoolOnlyUnderAzurerm(t *testing.T) {
+	before := input("before", cluster("", "node_count = 1")+pool(`os_sku = "Mariner"`))
+	before.Azurerm = "3.117"
+	for lines, want := range map[string]check.Action{
+		"":                   check.Replace,
+		"provider = slipway": check.None,
+		"lifecycle { ignore_changes = [os_sku] }": check.None,
+	} {
+		after := input("after", cluster("", "node_count = 1")+pool(`os_sku = "AzureLinux"; `+lines))
+		result, err := check.Run(t.Context(), check.Job{Input: after, Before: before, Date: testenv.Date()})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := result.Resources[1].Action; got != want {
+			t.Errorf("with %q the pool's action is %s, want %s", lines, got, want)
+		}
+	}
+}

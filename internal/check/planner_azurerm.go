@@ -118,7 +118,8 @@ func (p *planner) priorOf(c *proposal) arm.Value {
 	resource, version := c.written.Resource, c.written.Version
 	if applied := p.applied[c.Before]; applied != nil && applied.config != nil {
 		c.was = applied.id
-		if applied.config.Version == version || p.live && applied.remote.ID == "" {
+		// A state says nothing of what its own version could not read.
+		if applied.config.Version == version || p.live {
 			return applied.attributes
 		}
 		return resource.FromARM(version, applied.remote, applied.attributes)

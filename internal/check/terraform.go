@@ -148,7 +148,7 @@ func (s *side) restore(state *terraform.State) []write {
 	for _, object := range slices.SortedStableFunc(slices.Values(state.Objects), func(a, b *terraform.Object) int {
 		return cmp.Compare(depthOf(a), depthOf(b))
 	}) {
-		if w, ok := s.restoreObject(object); ok && !object.Address.Data {
+		if w, ok := s.restoreObject(object); ok {
 			w.Address, w.Origin = object.Address.String(), object.Origin
 			restored = append(restored, w)
 		}
@@ -175,6 +175,9 @@ func (s *side) restoreObject(object *terraform.Object) (w write, isAKS bool) {
 		remote.ID = resource.ID(attributes, arm.UnknownSubscription, seed)
 		if !object.Address.Data || s.get(remote.ID).IsAbsent() {
 			s.hold(remote)
+		}
+		if object.Address.Data {
+			return write{}, false
 		}
 		change := resource.Decode(azurerm.Reference, object.Value).Plan(attributes)
 		return write{ID: remote.ID, APIVersion: azurerm.APIVersion, Spell: change.Speller(remote.ID, s.get(remote.ID))}, true

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/slipway-aks/slipway/internal/arm"
 	"github.com/slipway-aks/slipway/internal/migrate/source"
 	"github.com/slipway-aks/slipway/internal/upgrade"
 )
@@ -42,6 +43,15 @@ func (at site) ignore(argument upgrade.Path) {
 	}
 	into, path := writtenOut(at.inputs.Object, []string{"lifecycle", "ignore_changes"})
 	into.Add(source.Draft{Path: path, Source: "[" + indexed(argument) + "]"})
+}
+
+// ignoreEchoed ignores the step's argument if a deployed resource may still hold its old value.
+func (r rewriter) ignoreEchoed(rewritten bool) {
+	holdsOld := slices.ContainsFunc(r.deployed(r.To), func(v arm.Value) bool { return r.Echoed && !r.Convert.Literal(v).Equal(v) })
+	if r.Echoed && r.isResource && !r.ignores(r.To) && (holdsOld || rewritten && r.instances == nil) {
+		r.ignore(r.To)
+		r.say("%s is now in ignore_changes: a running pool goes on reporting the old name, and azurerm would rebuild the pool for the new one.", r.To)
+	}
 }
 
 // updateIgnored keeps ignore_changes in step with a move or a drop.

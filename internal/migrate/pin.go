@@ -48,8 +48,10 @@ func (r rewriter) pinBelow(v *source.Value, existing, added []string) {
 // pinned returns the source of the value to write at a place, if there is one.
 func (r rewriter) pinned(at source.Place) (string, bool) {
 	switch {
-	case r.keptLive && r.Default.IsSet():
+	case r.keptLive && (r.Default.IsSet() || r.dropsDefault()):
 		return r.live(at, cmp.Or(r.Live, r.To))
+	case r.dropsDefault() && r.deployedWithout():
+		return "", false
 	case !r.Value.IsAbsent():
 		if values := r.deployed(r.Live); len(values) == 1 && values[0].IsSet() {
 			return at.File.Literal(values[0]), true
@@ -70,6 +72,17 @@ func (r rewriter) pinned(at source.Place) (string, bool) {
 		r.leaveRequired(at)
 	}
 	return "", false
+}
+
+// dropsDefault reports whether the step is for a default that the new version no longer has.
+func (r rewriter) dropsDefault() bool {
+	return r.isResource && r.Live == "" && r.Default.IsAbsent() && !r.Value.IsAbsent() && !isBlank(r.Value)
+}
+
+// deployedWithout reports whether the state shows that no instance has a value for the step's To.
+func (r rewriter) deployedWithout() bool {
+	values := r.deployed(r.To)
+	return len(values) == 1 && isBlank(values[0])
 }
 
 // live returns the source of the value that every deployed instance has.

@@ -76,6 +76,7 @@ func (r rewriter) moveEntry(entry *source.Entry) bool {
 	}
 	from, to := r.From.Steps(), r.To.Steps()
 	if r.From == r.To {
+		r.ignoreEchoed(value != entry.Source())
 		entry.Rewrite(source.Draft{Path: []string{entry.Key}, Source: value})
 		return true
 	}

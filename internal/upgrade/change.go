@@ -50,6 +50,10 @@ type Change struct {
 	Convert Conversion  // for a Move
 	Only    []arm.Value // the values that a Drop may remove; nil means any
 
+	// Echoed says that a deployed resource goes on reporting the value that a Move
+	// converts, so that the new one has to be ignored.
+	Echoed bool
+
 	// A Pin writes the first of these that it has.
 	Value  arm.Value
 	Source string // an expression in the caller's language

@@ -15,7 +15,8 @@ provider "azurerm" {
 }
 
 locals {
-  group = "/subscriptions/${data.azurerm_client_config.current.subscription_id}/resourceGroups/upgrade"
+  group   = "/subscriptions/${data.azurerm_client_config.current.subscription_id}/resourceGroups/upgrade"
+  network = "${local.group}/providers/Microsoft.Network/virtualNetworks/upgrade"
 }
 
 data "azurerm_client_config" "current" {}
@@ -139,4 +140,75 @@ resource "azurerm_kubernetes_cluster" "defaults" {
 
 output "scales" {
   value = azurerm_kubernetes_cluster.renames.default_node_pool[0].enable_auto_scaling
+}
+
+resource "azurerm_kubernetes_cluster" "profiles" {
+  name                    = "profiles"
+  location                = "westeurope"
+  resource_group_name     = "upgrade"
+  dns_prefix              = "profiles"
+  node_os_channel_upgrade = "NodeImage"
+
+  default_node_pool {
+    name           = "system"
+    vm_size        = "Standard_D4ds_v5"
+    node_count     = 1
+    vnet_subnet_id = "${local.network}/subnets/nodes"
+
+    upgrade_settings {
+      max_surge = "10%"
+    }
+  }
+
+  identity {
+    type         = "UserAssigned"
+    identity_ids = ["${local.group}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/profiles"]
+  }
+
+  api_server_access_profile {
+    vnet_integration_enabled = true
+    subnet_id                = "${local.network}/subnets/api"
+  }
+
+  linux_profile {
+    admin_username = "operator"
+
+    ssh_key {
+      key_data = "ssh-rsa AAAAB3NzaC1yc2EAAAADAQABAAAAgQC7"
+    }
+  }
+
+  network_profile {
+    network_plugin = "azure"
+  }
+
+  service_mesh_profile {
+    mode = "Istio"
+  }
+
+  windows_profile {
+    admin_username = "operator"
+    admin_password = "Made-up-for-a-test-1"
+  }
+}
+
+data "azurerm_kubernetes_cluster" "renames" {
+  name                = azurerm_kubernetes_cluster.renames.name
+  resource_group_name = azurerm_kubernetes_cluster.renames.resource_group_name
+  depends_on          = [azurerm_kubernetes_cluster_node_pool.renames]
+}
+
+data "azurerm_kubernetes_cluster_node_pool" "renames" {
+  name                    = azurerm_kubernetes_cluster_node_pool.renames.name
+  kubernetes_cluster_name = azurerm_kubernetes_cluster.renames.name
+  resource_group_name     = azurerm_kubernetes_cluster.renames.resource_group_name
+}
+
+output "looked_up" {
+  value = [
+    data.azurerm_kubernetes_cluster.renames.agent_pool_profile[0].enable_auto_scaling,
+    data.azurerm_kubernetes_cluster.renames.agent_pool_profile[0].enable_node_public_ip,
+    data.azurerm_kubernetes_cluster_node_pool.renames.enable_auto_scaling,
+    data.azurerm_kubernetes_cluster_node_pool.renames.enable_node_public_ip,
+  ]
 }

@@ -36,7 +36,7 @@ resource "azurerm_kubernetes_cluster" "spellings" {
 
   network_profile {
     network_plugin      = "azure"
-    network_plugin_mode = "Overlay"
+    network_plugin_mode = steps("Overlay", "overlay") # 3.62 reads back "overlay", and replaces the cluster over that
     ebpf_data_plane     = "cilium"
     docker_bridge_cidr  = "172.17.0.1/16"
   }
