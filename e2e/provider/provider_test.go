@@ -260,8 +260,11 @@ func TestTheWayBackAfterUpgradeRotationAndDrift(t *testing.T) {
 	root.Write("main.tf", config("1.35", cilium))
 	root.Apply()
 	root.Write("main.tf", config("1.35", cilium, rotated...))
-	if outcome := root.Apply(); len(outcome.Of("pool-rotation")) != 1 || !root.State()[clusterAddress].Field("fqdn").Equal(fqdn) {
-		t.Errorf("want the same cluster and one announcement: %s", outcome)
+	if plan := root.Plan(); len(plan.Of("pool-rotation")) != 1 {
+		t.Errorf("want one announcement: %s", plan)
+	}
+	if outcome := root.Apply(); !root.State()[clusterAddress].Field("fqdn").Equal(fqdn) {
+		t.Errorf("want the same cluster: %s", outcome)
 	}
 
 	root.Write("main.tf", config("1.35", "", rotated...))

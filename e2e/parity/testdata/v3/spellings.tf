@@ -64,8 +64,8 @@ resource "azurerm_kubernetes_cluster_node_pool" "spellings_work" {
   kubernetes_cluster_id   = azurerm_kubernetes_cluster.spellings.id
   vm_size                 = local.size
   enable_auto_scaling     = steps(true, true, false)
-  min_count               = steps(1, 2, null)
-  max_count               = steps(3, 3, null)
+  min_count               = steps(1, 1, null)
+  max_count               = steps(3, 4, null)
   node_count              = steps(null, null, 1)
   enable_host_encryption  = true
   enable_node_public_ip   = true
