@@ -2,6 +2,8 @@ package check_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -178,5 +180,16 @@ func TestANewNameForAnOSReplacesThePoolOnlyUnderAzurerm(t *testing.T) {
 		if got := result.Resources[1].Action; got != want {
 			t.Errorf("with %q the pool's action is %s, want %s", lines, got, want)
 		}
+	}
+}
+
+func TestAPlanMayBeLargerThanASourceFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "plan.json")
+	plan := `{"format_version": "1.2", "planned_values": {}, "resource_changes": []` + strings.Repeat(" ", 20<<20) + "}"
+	if err := os.WriteFile(path, []byte(plan), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := check.Run(t.Context(), check.Job{Input: check.Input{Path: path}, Date: testenv.Date()}); err != nil {
+		t.Error(err)
 	}
 }

@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"github.com/slipway-aks/slipway/internal/textfile"
 )
 
 // Commit is the Source that a Git commit gives. It is safe for concurrent use.
@@ -167,9 +169,9 @@ func (c *Commit) blob(name string) ([]byte, error) {
 	if _, err := fmt.Fscanln(c.replies, &id, &kind, &size); err != nil {
 		return nil, fmt.Errorf("git cannot read %s: %w", name, err)
 	}
-	if size > maxSourceBytes {
+	if size > textfile.MaxSize {
 		_, err := c.replies.Discard(size + 1)
-		return nil, errors.Join(tooLarge(name), err)
+		return nil, errors.Join(textfile.TooLarge(name, textfile.MaxSize), err)
 	}
 	data := make([]byte, size+1) // with the line end that follows
 	_, err := io.ReadFull(c.replies, data)

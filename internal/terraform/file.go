@@ -6,6 +6,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/slipway-aks/slipway/internal/textfile"
 )
 
 // File is one source file.
@@ -30,7 +32,7 @@ func parseFile(path string, text []byte, shape *jsonShape) (*File, error) {
 		file.Body, err = parseJSON(path, text, shape)
 		return file, err
 	}
-	if err := checkNesting(text, path, hcl.InitialPos, hclsyntax.LexConfig); err != nil {
+	if err := checkParsable(text, path, hcl.InitialPos, hclsyntax.LexConfig); err != nil {
 		return nil, err
 	}
 	parsed, diags := hclsyntax.ParseConfig(text, path, hcl.InitialPos)
@@ -39,7 +41,7 @@ func parseFile(path string, text []byte, shape *jsonShape) (*File, error) {
 }
 
 func parseExpression(text []byte, path string, start hcl.Pos) (hclsyntax.Expression, error) {
-	if err := checkNesting(text, path, start, hclsyntax.LexExpression); err != nil {
+	if err := checkParsable(text, path, start, hclsyntax.LexExpression); err != nil {
 		return nil, err
 	}
 	expr, diags := hclsyntax.ParseExpression(text, path, start)
@@ -47,7 +49,7 @@ func parseExpression(text []byte, path string, start hcl.Pos) (hclsyntax.Express
 }
 
 func parseTemplate(text []byte, path string, start hcl.Pos) (hclsyntax.Expression, error) {
-	if err := checkNesting(text, path, start, hclsyntax.LexTemplate); err != nil {
+	if err := checkParsable(text, path, start, hclsyntax.LexTemplate); err != nil {
 		return nil, err
 	}
 	expr, diags := hclsyntax.ParseTemplate(text, path, start)
@@ -56,8 +58,11 @@ func parseTemplate(text []byte, path string, start hcl.Pos) (hclsyntax.Expressio
 
 type lexer func([]byte, string, hcl.Pos) (hclsyntax.Tokens, hcl.Diagnostics)
 
-// checkNesting refuses text that would overflow the stack of HCL's parser.
-func checkNesting(text []byte, path string, start hcl.Pos, lex lexer) error {
+// checkParsable refuses text that would exhaust the memory or stack of HCL's parser, or of a walk over its tree.
+func checkParsable(text []byte, path string, start hcl.Pos, lex lexer) error {
+	if len(text) > maxNativeBytes {
+		return textfile.TooLarge(path, maxNativeBytes)
+	}
 	if !mayNestDeeply(text) {
 		return nil
 	}
@@ -77,18 +82,27 @@ func checkNesting(text []byte, path string, start hcl.Pos, lex lexer) error {
 			if last := len(outer) - 1; last >= 0 {
 				depth, outer = outer[last], outer[:last]
 			}
-		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenQuestion, hclsyntax.TokenStar:
-			depth++
 		case hclsyntax.TokenComma, hclsyntax.TokenEqual:
 			if depth = 0; len(outer) > 0 {
 				depth = outer[len(outer)-1] + 1
 			}
+		}
+		if chains[token.Type] {
+			depth++
 		}
 		if len(outer)+directives > maxNesting || depth > harmlessNesting {
 			return tooDeep(token.Range)
 		}
 	}
 	return nil
+}
+
+// chains holds the tokens that put what came before one level deeper: operators, and the end of an index.
+var chains = map[hclsyntax.TokenType]bool{
+	hclsyntax.TokenBang: true, hclsyntax.TokenQuestion: true, hclsyntax.TokenCBrack: true, hclsyntax.TokenAnd: true, hclsyntax.TokenOr: true,
+	hclsyntax.TokenPlus: true, hclsyntax.TokenMinus: true, hclsyntax.TokenStar: true, hclsyntax.TokenSlash: true, hclsyntax.TokenPercent: true,
+	hclsyntax.TokenEqualOp: true, hclsyntax.TokenNotEqual: true, hclsyntax.TokenLessThan: true, hclsyntax.TokenLessThanEq: true,
+	hclsyntax.TokenGreaterThan: true, hclsyntax.TokenGreaterThanEq: true,
 }
 
 var directiveNesting = map[string]int{"if": 1, "for": 1, "endif": -1, "endfor": -1}
@@ -108,7 +122,7 @@ func mayNestDeeply(text []byte) bool {
 			}
 		case ')', ']', '}':
 			depth--
-		case '!', '-', '?':
+		case '!', '?', '&', '|', '+', '-', '*', '/', '%', '=', '<', '>':
 			openers++
 		}
 	}

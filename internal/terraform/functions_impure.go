@@ -112,7 +112,7 @@ func (c call) readFile(name string) ([]byte, error) {
 	if err := checkNotHome(name); err != nil {
 		return nil, err
 	}
-	data, err := c.config.source.ReadFile(c.config.inRoot(filepath.FromSlash(name)))
+	data, err := readBytes(c.config.source, c.config.inRoot(filepath.FromSlash(name)))
 	if err != nil {
 		return nil, unreadError{fmt.Errorf("%s() cannot read its file here: %w", c.name, err)}
 	}

@@ -4,6 +4,7 @@ package terraform
 // evaluating stops with an [Error].
 const (
 	maxSourceBytes   = 16 << 20   // of one source file, or one that a function reads
+	maxNativeBytes   = 4 << 20    // of text in the native syntax, whose tokens take hundreds of bytes each
 	maxNesting       = 200        // of brackets, blocks, values and templates
 	maxModuleDepth   = 64         // of modules that call modules
 	maxCalls         = 10_000     // module blocks in the tree of one root

@@ -34,18 +34,23 @@ func (disk) ReadFile(path string) ([]byte, error) {
 		return nil, err
 	case !info.Mode().IsRegular(): // a pipe or device might never end
 		return nil, fmt.Errorf("%s is not a regular file", path)
-	case info.Size() > maxSourceBytes:
-		return nil, tooLarge(path)
+	case info.Size() > textfile.MaxSize:
+		return nil, textfile.TooLarge(path, textfile.MaxSize)
 	}
 	return os.ReadFile(path)
 }
 
-func tooLarge(path string) error {
-	return fmt.Errorf("%s is larger than the limit of %d MiB", path, maxSourceBytes>>20)
+// readBytes reads a file that is part of a configuration.
+func readBytes(source Source, path string) ([]byte, error) {
+	data, err := source.ReadFile(path)
+	if len(data) > maxSourceBytes {
+		return nil, textfile.TooLarge(path, maxSourceBytes)
+	}
+	return data, err
 }
 
 func readText(source Source, path string) ([]byte, error) {
-	data, err := source.ReadFile(path)
+	data, err := readBytes(source, path)
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ func Read(path string) ([]byte, error) {
 		return nil, fmt.Errorf("%s is not a regular file", path)
 	}
 	if info.Size() > MaxSize {
-		return nil, tooLarge(path)
+		return nil, TooLarge(path, MaxSize)
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -40,7 +40,7 @@ func ReadAll(name string, r io.Reader) ([]byte, error) {
 		return nil, fmt.Errorf("reading %s: %w", name, err)
 	}
 	if len(data) > MaxSize {
-		return nil, tooLarge(name)
+		return nil, TooLarge(name, MaxSize)
 	}
 	return Decode(data)
 }
@@ -51,6 +51,7 @@ func Decode(data []byte) ([]byte, error) {
 	return text, err
 }
 
-func tooLarge(name string) error {
-	return fmt.Errorf("%s is larger than the limit of %d MiB", name, MaxSize>>20)
+// TooLarge returns the error for a file of more than limit bytes.
+func TooLarge(name string, limit int) error {
+	return fmt.Errorf("%s is larger than the limit of %d MiB", name, limit>>20)
 }
