@@ -112,10 +112,12 @@ func (in Input) readWaivers(path string) ([]waiver, error) {
 	return waivers, nil
 }
 
+const waiverMarker = "slipway:waive"
+
 // waiverComment matches, for example:
 //
 //	# slipway:waive rotation,reimage until=2027-01-31 agreed for the next window
-var waiverComment = regexp.MustCompile(`(?:#|//)\s*slipway:waive\s+(\S+)(?:\s+until=(\S*))?(.*)`)
+var waiverComment = regexp.MustCompile(`(?:#|//)\s*` + waiverMarker + `\s+(\S+)(?:\s+until=(\S*))?(.*)`)
 
 // commentWaivers returns the waivers at the end of the given lines, and in the
 // comments directly above them.
@@ -135,6 +137,9 @@ func isComment(line string) bool {
 }
 
 func parseComment(line string, origin arm.Origin) []waiver {
+	if !strings.Contains(line, waiverMarker) { // a plan is one line, too long for the pattern
+		return nil
+	}
 	match := waiverComment.FindStringSubmatch(line)
 	if match == nil {
 		return nil
