@@ -25,7 +25,7 @@ func accessCosts() []costRow {
 	}, {
 		paths: properties("aadProfile"), only: "adding it", when: added, cost: InPlace, oneWay: true, link: manual("entra-id-control-plane-authentication"),
 	}, {
-		paths: properties("aadProfile"), only: "removing it", when: removed, cost: NewCluster, link: manual("entra-id-control-plane-authentication"),
+		paths: properties("aadProfile"), only: "removing it", when: leavesEntra, cost: NewCluster, link: manual("entra-id-control-plane-authentication"),
 		route: "Keep Entra integration; Azure RBAC and local accounts can each be switched in place.",
 	}, {
 		paths: properties("disableLocalAccounts"), only: "disabling them", when: added, cost: InPlace, link: manual("local-accounts"),
@@ -93,6 +93,10 @@ func accessCosts() []costRow {
 }
 
 const routeGMSAOff = "Update the cluster with gMSA disabled, as `az aks update --disable-windows-gmsa` does."
+
+func leavesEntra(r *review, profile property) bool {
+	return removed(r, profile) || profile.get("managed").was().on() && profile.get("managed").value.IsFalse()
+}
 
 func isManagedIdentity(identity property) bool {
 	return identity.get("type").is("SystemAssigned", "UserAssigned")

@@ -3,6 +3,8 @@ package aks
 import (
 	"cmp"
 	"strings"
+
+	"github.com/slipway-aks/slipway/internal/arm"
 )
 
 func changeRules() []rule {
@@ -50,6 +52,8 @@ func (r *review) refuseChanges(cost Cost, resource string) {
 		case change.at.estimated():
 			r.doubt(change.at, "Check what the deployed "+resource+" has.", "%s is new, and AKS chose the deployed value, probably %s. Only a new %s can have another",
 				change.at, shown(change.From), resource)
+		case change.From.Kind() == arm.KindObject && change.To.Kind() == arm.KindObject:
+			r.report(change.at, cmp.Or(change.Route, routeNewCluster), "%s changes in a way that needs a new %s", change.at.title(), resource)
 		default:
 			fix := "Keep " + shown(change.From) + "."
 			if change.From.IsUnset() {

@@ -37,6 +37,8 @@ func respell(s *schema, v arm.Value) arm.Value {
 		m := s.printedAs(key)
 		if m != nil {
 			key = m.name
+		} else if key == "resourceGroup" { // az adds it beside every id
+			continue
 		}
 		fields = append(fields, arm.Field{Key: key, Value: respell(m, item)})
 	}

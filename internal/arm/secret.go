@@ -2,6 +2,7 @@ package arm
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -56,4 +57,14 @@ func Redactor(values ...Value) *strings.Replacer {
 		pairs = append(pairs, secret, Redacted)
 	}
 	return strings.NewReplacer(pairs...)
+}
+
+var passwordInURL = regexp.MustCompile(`(://[^\s/:@"']*:)[^\s/"']+@`)
+
+// WithoutURLPasswords removes the passwords of URLs from text. Nothing marks those as secret.
+func WithoutURLPasswords(text string) string {
+	if !strings.Contains(text, "@") {
+		return text
+	}
+	return passwordInURL.ReplaceAllString(text, "${1}"+Redacted+"@")
 }

@@ -3,6 +3,7 @@
 package azapi
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -202,10 +203,34 @@ func (r Request) Replacing(prior Request, differ func(from, to arm.Value) bool) 
 		add(external, from, document(to))
 	}
 	for _, reference := range r.attributes.Field("replace_triggers_refs").Items() {
-		path := arm.Path(reference.Text())
-		add("body."+reference.Text(), prior.Body.Get(path), r.Body.Get(path))
+		if query := reference.Text(); plainQuery.MatchString(query) {
+			add("body."+query, search(prior.Body, query), search(r.Body, query))
+		}
 	}
 	return causes
+}
+
+// plainQuery matches the part of JMESPath that [search] follows: names, indexes and projections.
+var plainQuery = regexp.MustCompile(`^\w+(\.\w+|\[(\d*|\*)\])*$`)
+
+func search(v arm.Value, query string) arm.Value {
+	list, each, projects := strings.Cut(strings.ReplaceAll(query, "[*]", "[]"), "[]")
+	if v = v.Get(arm.Path(list)); !projects || v.Kind() != arm.KindList {
+		return v
+	}
+	return v.Map(func(_ string, item arm.Value) arm.Value {
+		return search(item, strings.TrimPrefix(each, ".")).Or(arm.Null())
+	})
+}
+
+// UnreadTriggers returns the entries of replace_triggers_refs that [Request.Replacing] does not follow.
+func (r Request) UnreadTriggers() (queries []string) {
+	for _, reference := range r.attributes.Field("replace_triggers_refs").Items() {
+		if !plainQuery.MatchString(reference.Text()) {
+			queries = append(queries, reference.String())
+		}
+	}
+	return queries
 }
 
 func region(location arm.Value) arm.Value {

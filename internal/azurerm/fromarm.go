@@ -115,3 +115,27 @@ func (f *field) readItem(item arm.Value) arm.Value {
 	}
 	return item
 }
+
+// WithoutHollowBlocks drops the blocks that azurerm 3 stored unasked and with
+// nothing in them, as a refresh by a later one does.
+func (c *Config) WithoutHollowBlocks(state arm.Value) arm.Value {
+	if c.Version.slipway {
+		return state
+	}
+	for _, f := range c.Resource.view(c.Version).fields {
+		unasked := f.use != useComputed && f.as(LastOf(3)).use == useComputed && !isWritten(c.Arguments.Field(f.name))
+		if unasked && f.isSingleBlock() && isWritten(state.Field(f.name)) && isHollow(state.Field(f.name)) {
+			state = state.With(f.at, arm.Null())
+		}
+	}
+	return state
+}
+
+func isHollow(block arm.Value) bool {
+	for _, value := range block.Fields() {
+		if !isZero(value) {
+			return false
+		}
+	}
+	return !block.IsUnknown()
+}

@@ -99,6 +99,9 @@ func (r *refusals) ofCluster() {
 	if (r.writes(channel) || r.writes(osChannel)) && r.Version.AtLeast(3, 62) && r.get(channel).Is("node-image") && r.get(osChannel).IsSet() && r.isNot(osChannel, "NodeImage") {
 		r.refuse(ruleRefusedAtApply, osChannel, `Use "NodeImage", or another upgrade channel.`, `is %s, but %s is "node-image"`, r.get(osChannel), channel)
 	}
+	if r.writes("cost_analysis_enabled") && r.get("cost_analysis_enabled").IsTrue() && r.get("sku_tier").Is("Free") {
+		r.refuse(ruleRefusedAtApply, "cost_analysis_enabled", `Set sku_tier = "Standard", or switch it off.`, `is true, but sku_tier is "Free"`)
+	}
 	if isWritten(r.Before.Field("upgrade_override")) && !isWritten(r.get("upgrade_override")) {
 		r.refuse(ruleRefusedAtApply, "upgrade_override", "Keep the block, with force_upgrade_enabled = false.", "is removed")
 	}
@@ -194,6 +197,10 @@ func (r *refusals) ofPool(k poolKind) {
 	first, last := ports("net_ipv4_ip_local_port_range_min"), ports("net_ipv4_ip_local_port_range_max")
 	if r.has(first) && r.lacks(last) || r.lacks(first) && r.has(last) {
 		r.refuse(ruleRefusedAtApply, first, "Set both or neither.", "and %s are not both set", last)
+	}
+	low, _ := r.get(first).AsInt()
+	if high, _ := r.get(last).AsInt(); high > 0 && low > high {
+		r.refuse(ruleRefusedAtApply, first, "Lower it, or raise the maximum.", "is above %s", last)
 	}
 	if reaction, causes := r.Reaction(); reaction == Rotate && r.lacks(k.at.Key("temporary_name_for_rotation")) {
 		at := slices.IndexFunc(r.changed, func(d Difference) bool { return d.Reaction == Rotate })

@@ -97,7 +97,7 @@ func accessRows() []*field {
 			text("client_app_id", "clientAppID").retired(legacy, ""),
 			text("server_app_id", "serverAppID").retired(legacy, ""),
 			text("server_app_secret", "serverAppSecret").sensitive().read(readNever).retired(legacy, ""),
-		).with(`{"managed": true}`).varying(
+		).with(`{"managed": true}`).off(`{"managed": false}`).presentIf(usesEntra).varying(
 			func(v Version) bool { return !v.slipway && !v.before(v4) },
 			func(f *field) *field { return f.anyOf("tenant_id", "admin_group_object_ids") }),
 		block("service_principal", "servicePrincipalProfile",
@@ -247,6 +247,10 @@ func writeImageCleaner(cluster, attributes arm.Value) arm.Value {
 	}
 	return cluster.With(path.Key("enabled"), enabled.Or(arm.Bool(false))).
 		With(path.Key("intervalHours"), given(attributes.Field("image_cleaner_interval_hours")))
+}
+
+func usesEntra(profile arm.Value) bool {
+	return profile.IsSet() && (!profile.Field("managed").IsFalse() || anySet("clientAppID")(profile))
 }
 
 func readNodeGroupID(cluster arm.Value) arm.Value {

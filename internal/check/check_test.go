@@ -56,6 +56,10 @@ parent_id = "/subscriptions/s/resourceGroups/rg"; identity { type = "SystemAssig
 body = { properties = { dnsPrefix = "c", kubernetesVersion = "1.34", agentPoolProfiles = [{ name = "s", mode = "System", count = 1, vmSize = "` + size + `" }] } }; }; `
 }
 
+func withTrigger(resource string) string {
+	return strings.Replace(resource, "body =", `replace_triggers_refs = ["properties.agentPoolProfiles[].vmSize"]; body =`, 1)
+}
+
 func upgradeTo(version string) string {
 	return `resource "azapi_update_resource" "v" {; type = "Microsoft.ContainerService/managedClusters@2025-10-01"; resource_id = azapi_resource.c.id
 body = { properties = { kubernetesVersion = "` + version + `" } }; }`
@@ -69,6 +73,7 @@ func TestVerdicts(t *testing.T) {
 		noRBAC  = "role_based_access_control_enabled = false"
 		subnet  = `resource "azurerm_subnet" "s" {; name = "s"; resource_group_name = "rg"; virtual_network_name = "n"; address_prefixes = ["%s"]; }; `
 		inIt    = one + "; vnet_subnet_id = azurerm_subnet.s.id"
+		entra   = `azure_active_directory_role_based_access_control { admin_group_object_ids = ["00000000-0000-0000-0000-000000000001"] }`
 		backend = `terraform {; backend "azurerm" {}; }; `
 		expired = `kubernetes_version = "1.28"`
 	)
@@ -103,6 +108,9 @@ func TestVerdicts(t *testing.T) {
 		"count out of bounds": {"", cluster("lifecycle { ignore_changes = all }", scaling+"; node_count = 5"), "create error"},
 		"count changed":       {cluster("", scaling+"; node_count = 1"), cluster("", scaling+"; node_count = 2"), "update error:azurerm-refuses-apply"},
 		"override removed":    {cluster("upgrade_override { force_upgrade_enabled = false }", one), plain, "update error:azurerm-refuses-apply"},
+		"free cost analysis":  {"", cluster("cost_analysis_enabled = true", one), "create error:azurerm-refuses-apply"},
+		"Entra removed":       {cluster(entra, one), plain, "update error:change-needs-new-cluster"},
+		"our Entra removed":   {cluster("provider = slipway; "+entra, one), cluster("provider = slipway", one), "replace error:cluster-replacement-not-allowed"},
 		"spot with surge":     {"", plain + pool(`priority = "Spot"; eviction_policy = "Delete"; `+surge), "create create error:azurerm-refuses-plan warning:permanent-drift"},
 		"no limit at all":     {"", plain + pool("upgrade_settings {}"), "create create error:azurerm-refuses-plan warning:permanent-drift"},
 		"eviction, no spot":   {"", plain + pool(`eviction_policy = "Deallocate"`), "create create error"},
@@ -117,6 +125,7 @@ func TestVerdicts(t *testing.T) {
 
 		"azapi":            {"", azapiCluster("Standard_D4s_v5"), "create"},
 		"azapi resize":     {azapiCluster("Standard_D4s_v5"), azapiCluster("Standard_D8s_v5"), "update error:change-needs-new-pool"},
+		"azapi trigger":    {withTrigger(azapiCluster("Standard_D4s_v5")), withTrigger(azapiCluster("Standard_D8s_v5")), "replace warning:replacement"},
 		"azapi upgrade":    {azapiCluster("Standard_D4s_v5") + upgradeTo("1.34"), azapiCluster("Standard_D4s_v5") + upgradeTo("1.35"), "update"},
 		"azapi skips one":  {azapiCluster("Standard_D4s_v5") + upgradeTo("1.34"), azapiCluster("Standard_D4s_v5") + upgradeTo("1.36"), "update error"},
 		"waived in a file": {"", cluster(expired, one) + `-- .slipway.hcl --; waiver "kubernetes-version-not-offered" { reason = "soon" }`, "create"},
@@ -191,5 +200,25 @@ func TestAPlanMayBeLargerThanASourceFile(t *testing.T) {
 	}
 	if _, err := check.Run(t.Context(), check.Job{Input: check.Input{Path: path}, Date: testenv.Date()}); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestASavedClusterIsInTheSubnetThatTheRootMakes(t *testing.T) {
+	const group = "/subscriptions/s/resourceGroups/rg/providers/"
+	saved := `{"id": "` + group + `Microsoft.ContainerService/managedClusters/c", "name": "c", "location": "westeurope", "dnsPrefix": "c", "enableRbac": true,
+		"agentPoolProfiles": [{"name": "system", "mode": "System", "count": 1, "vmSize": "Standard_D4s_v5", "type": "VirtualMachineScaleSets",
+		"osDiskType": "Managed", "vnetSubnetId": "` + group + `Microsoft.Network/virtualNetworks/n/subnets/nodes"}]}`
+	for name, moves := range map[string]bool{"nodes": false, "other": true} {
+		subnet := `resource "azurerm_subnet" "s" {; name = "` + name + `"; resource_group_name = "rg"; virtual_network_name = "n"; }; `
+		result, err := check.Run(t.Context(), check.Job{
+			Input:  input("after", subnet+cluster("", "node_count = 1; vnet_subnet_id = azurerm_subnet.s.id")),
+			Before: check.Input{Path: "c.json", Overlay: map[string][]byte{"c.json": []byte(saved)}}, Date: testenv.Date(),
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if r := result.Resources[0]; slices.Contains(r.Causes, "default_node_pool.vnet_subnet_id") != moves {
+			t.Errorf("in subnet %s: %s, because of %v", name, r.Action, r.Causes)
+		}
 	}
 }

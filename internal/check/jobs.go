@@ -22,6 +22,7 @@ import (
 type Batch struct {
 	Jobs  []Job
 	files *files
+	trees []Job // one for each DIR/..., at DIR
 }
 
 // NewBatch returns a job like model for each path. DIR/... stands for every root
@@ -38,6 +39,7 @@ func NewBatch(model Job, paths []string) (*Batch, error) {
 		top = filepath.Clean(top)
 		roots := splitFolder(top, model.Input)
 		if recursive {
+			b.trees = append(b.trees, model.at(top, top))
 			var err error
 			if roots, err = b.findRoots(top, model.Input.ModuleDirs); err != nil {
 				return nil, err
@@ -123,7 +125,29 @@ func (b *Batch) Run(ctx context.Context, done func()) ([]*Result, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	return results, errors.Join(errs...)
+	return append(results, b.removedRoots(ctx)...), errors.Join(errs...)
+}
+
+// removedRoots returns the root modules that only the base has, as unchecked.
+func (b *Batch) removedRoots(ctx context.Context) (removed []*Result) {
+	for _, tree := range b.trees {
+		if tree.Base == "" {
+			continue
+		}
+		// The jobs have reported a base that cannot be read.
+		base, err := b.files.commit(ctx, tree.Input.Path, tree.Base)
+		if err != nil {
+			continue
+		}
+		roots, _ := b.files.loader(base, tree.Input.ModuleDirs).FindRoots(tree.Input.Path)
+		for _, root := range roots {
+			if entries, _ := os.ReadDir(root); !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return terraform.IsConfigFile(e.Name()) }) {
+				removed = append(removed, &Result{Path: root, Unchecked: []Unchecked{{HidesResources: true, Reason: fmt.Sprintf(
+					"The root module %s is gone since %s. What it deployed keeps running, with nothing to manage it.", root, tree.Base)}}})
+			}
+		}
+	}
+	return removed
 }
 
 // walkTemplates visits the Bicep and JSON files at or below dir, but not those

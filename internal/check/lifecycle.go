@@ -141,9 +141,12 @@ func (p *planner) warnOfDeletion(m *managed, r *Resource, pools []*managed) {
 	if p.owners[m.was.Key()] != nil {
 		return // the resource that takes its name has the finding
 	}
-	p.report(r.Address, finding(deletion, m.Origin,
-		fmt.Sprintf("Terraform destroys %s with all that runs on it%s, because it is no longer in the configuration.", r.title(), p.along(pools)),
-		"If only its address changed, add a moved block. To keep it running without Terraform, add a removed block with destroy = false."))
+	why := "it is no longer in the configuration"
+	fix := "If only its address changed, add a moved block. To keep it running without Terraform, add a removed block with destroy = false."
+	if m.Reason == terraform.Deposed {
+		why, fix = "an earlier replacement left it behind", "See that its workloads have moved to its replacement."
+	}
+	p.report(r.Address, finding(deletion, m.Origin, fmt.Sprintf("Terraform destroys %s with all that runs on it%s, because %s.", r.title(), p.along(pools), why), fix))
 }
 
 func (p *planner) reportPreventedDestroy(instance *terraform.Instance) {

@@ -82,10 +82,18 @@ func (p *planner) then(step func()) {
 	}
 }
 
+// label returns the address, which a deposed object shares with its replacement.
+func (m *managed) label() string {
+	if m.Reason == terraform.Deposed {
+		return m.Address.String() + " (deposed)"
+	}
+	return m.Address.String()
+}
+
 // manage takes charge of a cluster or pool.
 func (p *planner) manage(m *managed) {
 	p.managed = append(p.managed, m)
-	p.calls[m.Address.String()] = m.Call
+	p.calls[m.label()] = m.Call
 	if m.id != "" && p.owners[m.id.Key()] == nil {
 		p.owners[m.id.Key()] = m
 	}
@@ -137,7 +145,7 @@ func (p *planner) planDeletion(instance *terraform.Instance) {
 	m := &managed{Instance: instance, was: id}
 	p.manage(m)
 	p.then(func() {
-		w := write{ID: id, APIVersion: azurerm.APIVersion, Address: instance.Address.String(), Origin: instance.Origin}
+		w := write{ID: id, APIVersion: azurerm.APIVersion, Address: m.label(), Origin: instance.Origin}
 		r := p.describe(w)
 		r.Action = Delete
 		if p.owners[id.Key()] == nil && (typeOf(id) == Cluster || p.survives(id.Parent())) {

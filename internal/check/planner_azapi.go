@@ -40,6 +40,10 @@ func (p *planner) planAzapi(instance *terraform.Instance) terraform.Answer {
 		} else if m.id = m.was; differ(prior.Body, request.Body) || prior.APIVersion != request.APIVersion {
 			r.Action = Update
 		}
+		if queries := request.UnreadTriggers(); len(queries) > 0 && r.Action == Update && !m.Exact {
+			p.doubt(w.Address, arm.Unchecked{Origin: m.Place("replace_triggers_refs"),
+				Reason: "Only a plan shows whether " + series(queries) + " in replace_triggers_refs replaces it."})
+		}
 		m.obeyTerraform(&r)
 	case p.state == nil && p.owners[m.id.Key()] == nil && !p.get(m.id).IsAbsent():
 		m.was, r.Action = m.id, Update

@@ -118,16 +118,18 @@ func (p *planner) priorOf(c *proposal) arm.Value {
 	resource, version := c.written.Resource, c.written.Version
 	if applied := p.applied[c.Before]; applied != nil && applied.config != nil {
 		c.was = applied.id
-		// A state says nothing of what its own version could not read.
-		if applied.config.Version == version || p.live {
+		switch {
+		case applied.config.Version == version:
 			return applied.attributes
+		case p.live: // a state says nothing of what its own version could not read
+			return c.written.WithoutHollowBlocks(applied.attributes)
 		}
 		return resource.FromARM(version, applied.remote, applied.attributes)
 	}
 	if c.Exists() && c.Before == nil {
 		prior := resource.DecodeState(c.Prior)
 		c.was = resource.ID(prior, p.subscriptionOf(c.Instance), seedOf(c.Instance))
-		return prior
+		return c.written.WithoutHollowBlocks(prior)
 	}
 	// What was deployed by other means is known by its name alone.
 	id := p.locate(resource.ID(c.written.Arguments, p.subscriptionOf(c.Instance), seedOf(c.Instance)))

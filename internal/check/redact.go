@@ -48,20 +48,22 @@ func newRedactor(secrets []arm.Value) redactor {
 
 func lineOf(origin arm.Origin) arm.Origin { return arm.Origin{File: origin.File, Line: origin.Line} }
 
+func (r redactor) clean(text string) string { return arm.WithoutURLPasswords(r.secrets.Replace(text)) }
+
 func (r redactor) text(texts ...*string) {
 	for _, text := range texts {
-		*text = arm.WithoutPlaceholders(r.secrets.Replace(*text))
+		*text = arm.WithoutPlaceholders(r.clean(*text))
 	}
 }
 
 // value marks the parts of v that hold a secret's text, which a conversion on
 // the way may have left unmarked.
 func (r redactor) value(v arm.Value) arm.Value {
-	if v.IsSecret() || r.secrets.Replace(v.Text()) != v.Text() {
+	if v.IsSecret() || r.clean(v.Text()) != v.Text() {
 		return v.Secret()
 	}
 	for key := range v.Fields() {
-		if r.secrets.Replace(key) != key {
+		if r.clean(key) != key {
 			return v.Secret()
 		}
 	}
@@ -71,7 +73,7 @@ func (r redactor) value(v arm.Value) arm.Value {
 // excerpt returns line if it is safe and useful to show.
 func (r redactor) excerpt(line string, origin arm.Origin) string {
 	const longest = 200 // beyond this it is a whole document on one line
-	if len(line) > longest || r.secretLines[lineOf(origin)] || looksSecret.MatchString(line) || r.secrets.Replace(line) != line {
+	if len(line) > longest || r.secretLines[lineOf(origin)] || looksSecret.MatchString(line) || r.clean(line) != line {
 		return ""
 	}
 	return line

@@ -102,6 +102,8 @@ type Unchecked struct {
 	Origin  arm.Origin
 	// HidesResources is set if a cluster or pool may be missing from the result, and not only a rule.
 	HidesResources bool
+	// HidesChange is set if the resource at Address may change for this reason.
+	HidesChange bool
 }
 
 // Count returns the number of findings of one severity.

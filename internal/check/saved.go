@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/slipway-aks/slipway/internal/aks"
@@ -31,6 +32,7 @@ func (s *side) readSavedClusters() error {
 			cluster = aks.Unflatten(aks.Clusters, cluster)
 		}
 		s.world.Put(id, cluster)
+		s.subscription = cmp.Or(s.subscription, id.Subscription())
 		writes = append(writes, write{ID: id, APIVersion: azurerm.APIVersion, Address: id.Name(), Origin: cluster.Origin()})
 	}
 	s.reviewRunning(writes)

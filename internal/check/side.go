@@ -106,6 +106,11 @@ func (s *side) skip(address string, u arm.Unchecked) {
 	s.result.Unchecked = append(s.result.Unchecked, Unchecked{Address: address, Reason: u.Reason, Origin: u.Origin})
 }
 
+// doubt lists a reason why the resource at address may change after all.
+func (s *side) doubt(address string, u arm.Unchecked) {
+	s.result.Unchecked = append(s.result.Unchecked, Unchecked{Address: address, Reason: u.Reason, Origin: u.Origin, HidesChange: true})
+}
+
 // hide keeps the secret parts of values out of every message and excerpt.
 func (s *side) hide(values ...arm.Value) {
 	for _, v := range values {

@@ -145,7 +145,7 @@ func (s *side) restore(state *terraform.State) []write {
 	}
 	var restored []write
 	// A pool needs its cluster to be there, and a patch its target.
-	for _, object := range slices.SortedStableFunc(slices.Values(state.Objects), func(a, b *terraform.Object) int {
+	for _, object := range slices.SortedStableFunc(slices.Values(slices.Concat(state.Deposed, state.Objects)), func(a, b *terraform.Object) int {
 		return cmp.Compare(depthOf(a), depthOf(b))
 	}) {
 		if w, ok := s.restoreObject(object); ok {

@@ -72,6 +72,9 @@ func (p *planner) alignUnknowns(c *proposal, config *azurerm.Config, prior arm.V
 	fields := map[string][]string{}
 	for path, to := range config.Arguments.Leaves() {
 		from := prior.Get(path)
+		if p.live && p.state == nil {
+			to = maybeApplied(to)
+		}
 		like := likenessOf(from, to)
 		if like == asGiven {
 			continue
@@ -92,12 +95,24 @@ func (p *planner) alignUnknowns(c *proposal, config *azurerm.Config, prior arm.V
 		fields[reason] = append(fields[reason], config.Spelling(path))
 	}
 	for _, reason := range reasons {
-		p.skip(c.Address.String(), arm.Unchecked{
+		p.doubt(c.Address.String(), arm.Unchecked{
 			Origin: c.Place(fields[reason][0]),
 			Reason: fmt.Sprintf("Took %s as unchanged without seeing the value: %s", series(fields[reason]), reason),
 		})
 	}
 	return prior
+}
+
+// maybeApplied is for a value that an apply gives, where no state says whether that apply is past.
+func maybeApplied(v arm.Value) arm.Value {
+	const reason = "only the state holds it: pass --state"
+	if v.Reason() != tfvalue.AfterApply {
+		return v
+	}
+	if id, ok := v.ID(); ok {
+		return arm.UnknownID(id, reason).From(v.Origin())
+	}
+	return arm.Unknown(reason).From(v.Origin())
 }
 
 // withKnownParents copies the value at path from source into v. If it lies
@@ -172,7 +187,7 @@ func (p *planner) noteAzuresChoices(c *proposal) {
 				continue
 			}
 			c.report.Uncertain = true
-			p.skip(c.Address.String(), arm.Unchecked{Origin: c.Origin, Reason: fmt.Sprintf(
+			p.doubt(c.Address.String(), arm.Unchecked{Origin: c.Origin, Reason: fmt.Sprintf(
 				"Azure chose %s, and azurerm %d enforces a default of its own. Pass --state to see whether that is a change.", path, major)})
 		}
 	}

@@ -44,6 +44,7 @@ func (m *Migration) prove(ctx context.Context) error {
 	default:
 		m.leaveNewErrors(was, is)
 		m.weigh(is)
+		m.doubtState(was)
 	}
 	m.Left, m.Proof.Doubts = tidy(m.Left), tidy(m.Proof.Doubts)
 	return nil
@@ -75,7 +76,7 @@ func (m *Migration) weigh(is *check.Result) {
 	for _, r := range is.Resources {
 		switch {
 		case r.Uncertain:
-			doubt(r.Origin, "%s may change, since the source does not show %s: pass --state", r.Address, cmp.Or(strings.Join(r.Causes, ", "), "every value"))
+			doubt(r.Origin, "%s may change. %s", r.Address, whyUncertain(r, is.Unchecked))
 		case r.Action != check.None:
 			m.Proof.Changes = append(m.Proof.Changes, r)
 		}
@@ -87,5 +88,25 @@ func (m *Migration) weigh(is *check.Result) {
 	}
 	if len(m.Left) > 0 {
 		m.Proof.Doubts = append(m.Proof.Doubts, Note{Text: "some of it is left to do by hand"})
+	}
+}
+
+func whyUncertain(r check.Resource, unchecked []check.Unchecked) string {
+	var reasons []string
+	for _, u := range unchecked {
+		if u.HidesChange && u.Address == r.Address {
+			reasons = append(reasons, strings.TrimSuffix(u.Reason, ".")+".")
+		}
+	}
+	return cmp.Or(strings.Join(reasons, " "), fmt.Sprintf("The source does not show %s: pass --state.", cmp.Or(strings.Join(r.Causes, ", "), "every value")))
+}
+
+// doubtState keeps the state of another root or workspace from proving anything.
+func (m *Migration) doubtState(was *check.Result) {
+	for _, r := range was.Resources {
+		if m.job.State != "" && r.Action == check.Create && r.Type == check.Cluster {
+			m.Proof.Doubts = append(m.Proof.Doubts, m.noteAt(r.Origin,
+				fmt.Sprintf("%s does not hold %s: if that is deployed, this is the state of another root or workspace", m.job.State, r.Address)))
+		}
 	}
 }

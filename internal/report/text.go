@@ -41,7 +41,7 @@ func Text(w io.Writer, r *Report) error {
 	p.line(p.bold.Render(r.verdict() + "."))
 	if len(r.Results) == 1 && r.Results[0].Baseline != "" {
 		p.line(p.faint.Render("Compared with " + plain(r.Results[0].Baseline) + "."))
-	} else if len(r.Results) == 1 && len(r.Results[0].Resources) > 0 {
+	} else if len(r.Results) == 1 && slices.ContainsFunc(r.Results[0].Resources, func(r check.Resource) bool { return r.Action == check.Create }) {
 		p.line(p.faint.Render("Everything is taken as new. To check a change, add --base, --before or --state."))
 	}
 	if len(r.Results) == 1 && r.Results[0].Provider != "" {

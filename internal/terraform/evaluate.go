@@ -90,6 +90,7 @@ func Evaluate(config *Config, options Options) (*Result, error) {
 		}
 	}
 	e.planOrphans(root)
+	e.planDeposed(options.Before)
 	e.result.Outputs = root.instances[0].outputValues()
 	return &e.result, nil
 }

@@ -32,6 +32,7 @@ const (
 	Requested    Reason = "-replace"
 	Unconfigured Reason = "not in the configuration"
 	Removed      Reason = "removed block"
+	Deposed      Reason = "deposed"    // it shares its address with the object that replaced it
 	Waiting      Reason = "depends_on" // a data source depends on something that changes
 )
 

@@ -43,7 +43,8 @@ func ReadPlan(name string, text []byte) (*Plan, error) {
 	p := &Plan{Requirements: map[string]Requirement{}, Before: &State{}, blocks: map[string]*plannedBlock{}}
 	p.readConfiguration(document)
 	for _, entry := range document.Field("resource_changes").Items() {
-		if entry.Field("deposed").IsUnset() {
+		// A deposed object that is gone already is listed with no action.
+		if entry.Field("deposed").IsUnset() || entry.Get("change.actions[0]").Is("delete") {
 			if err := p.addChange(entry); err != nil {
 				return nil, err
 			}
@@ -78,6 +79,9 @@ func (p *Plan) addChange(entry arm.Value) error {
 		Address: address, Provider: providerNamed(entry.Field("provider_name").Text()), Exact: true,
 		Action: action, Reason: plannedReasons[entry.Field("action_reason").Text()], Imported: detail.Field("importing").IsSet(),
 		CreateBeforeDestroy: action == Replace && steps[0] == "create", Origin: entry.Origin(), Call: entry.Origin(),
+	}
+	if entry.Field("deposed").IsSet() {
+		instance.Reason = Deposed
 	}
 	instance.MovedFrom, _ = ParseAddress(entry.Field("previous_address").Text())
 	if block := p.blocks[address.Resource()]; block != nil && block.provider != nil {

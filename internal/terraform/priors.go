@@ -135,10 +135,7 @@ func (e *evaluation) planOrphans(root *frame) {
 		if object.Address.Data {
 			continue
 		}
-		instance := &Instance{
-			Address: object.Address, Provider: object.Provider, Prior: object.Value, Before: object.instance,
-			Written: cty.NilVal, Action: Delete, Reason: Unconfigured, Origin: object.Origin, Call: object.Origin,
-		}
+		instance := deleting(object, Unconfigured)
 		if n := blocks[withoutKeys(address)]; n != nil {
 			instance.PreventDestroy, instance.Origin, instance.Call = preventsDestroy(n), originOf(n.at), originOf(n.rootCall())
 		}
@@ -152,6 +149,23 @@ func (e *evaluation) planOrphans(root *frame) {
 			}
 		}
 		e.result.Instances = append(e.result.Instances, instance)
+	}
+}
+
+// planDeposed deletes what earlier replacements left behind.
+func (e *evaluation) planDeposed(state *State) {
+	if state == nil {
+		return
+	}
+	for _, object := range state.Deposed {
+		e.result.Instances = append(e.result.Instances, deleting(object, Deposed))
+	}
+}
+
+func deleting(object *Object, reason Reason) *Instance {
+	return &Instance{
+		Address: object.Address, Provider: object.Provider, Prior: object.Value, Before: object.instance,
+		Written: cty.NilVal, Action: Delete, Reason: reason, Origin: object.Origin, Call: object.Origin,
 	}
 }
 

@@ -16,6 +16,8 @@ import (
 // State is what is deployed.
 type State struct {
 	Objects []*Object
+	// Deposed holds what a replacement left behind, which the next apply destroys.
+	Deposed []*Object
 	// Partial lists resources and modules, without keys, whose instances are
 	// not known, so that their absence from Objects does not make them new.
 	Partial []string
@@ -112,14 +114,20 @@ func (s *State) addStored(resource arm.Value) error {
 		for _, path := range stored.Field("sensitive_attributes").Items() {
 			attributes = secretAlong(attributes, path)
 		}
-		if stored.Field("deposed").IsUnset() {
-			s.Objects = append(s.Objects, &Object{
-				Address: address, Provider: providerNamed(resource.Field("provider").Text()), Value: tfvalue.FromARM(attributes),
-				Tainted: stored.Field("status").Is("tainted"), Origin: stored.Origin(),
-			})
-		}
+		s.add(stored.Field("deposed"), &Object{
+			Address: address, Provider: providerNamed(resource.Field("provider").Text()), Value: tfvalue.FromARM(attributes),
+			Tainted: stored.Field("status").Is("tainted"), Origin: stored.Origin(),
+		})
 	}
 	return nil
+}
+
+func (s *State) add(deposedKey arm.Value, object *Object) {
+	if deposedKey.IsUnset() {
+		s.Objects = append(s.Objects, object)
+	} else {
+		s.Deposed = append(s.Deposed, object)
+	}
 }
 
 // secretAlong marks the value at a path of a state's sensitive_attributes.
@@ -146,13 +154,11 @@ func (s *State) addShown(module arm.Value) error {
 		if err != nil {
 			return &Error{resource.Origin(), err.Error()}
 		}
-		if resource.Field("deposed_key").IsUnset() {
-			s.Objects = append(s.Objects, &Object{
-				Address: address, Provider: providerNamed(resource.Field("provider_name").Text()),
-				Value:   tfvalue.FromARM(secretWhere(resource.Field("values").Or(arm.Object()), resource.Field("sensitive_values"))),
-				Tainted: resource.Field("tainted").IsTrue(), Origin: resource.Origin(),
-			})
-		}
+		s.add(resource.Field("deposed_key"), &Object{
+			Address: address, Provider: providerNamed(resource.Field("provider_name").Text()),
+			Value:   tfvalue.FromARM(secretWhere(resource.Field("values").Or(arm.Object()), resource.Field("sensitive_values"))),
+			Tainted: resource.Field("tainted").IsTrue(), Origin: resource.Origin(),
+		})
 	}
 	for _, child := range module.Field("child_modules").Items() {
 		if err := s.addShown(child); err != nil {

@@ -192,6 +192,28 @@ resource "azurerm_kubernetes_cluster" "profiles" {
   }
 }
 
+# 3.62 stores blocks for it that nobody wrote.
+resource "azurerm_kubernetes_cluster" "plain" {
+  name                = "plain"
+  location            = "westeurope"
+  resource_group_name = "upgrade"
+  dns_prefix          = "plain"
+
+  default_node_pool {
+    name       = "system"
+    vm_size    = "Standard_D4ds_v5"
+    node_count = 1
+
+    upgrade_settings {
+      max_surge = "10%"
+    }
+  }
+
+  identity {
+    type = "SystemAssigned"
+  }
+}
+
 data "azurerm_kubernetes_cluster" "renames" {
   name                = azurerm_kubernetes_cluster.renames.name
   resource_group_name = azurerm_kubernetes_cluster.renames.resource_group_name
