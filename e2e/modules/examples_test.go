@@ -68,6 +68,10 @@ func TestBicepExamples(t *testing.T) {
 		if created := deployment("create").Field("properties"); !created.Field("provisioningState").Is("Succeeded") || created.Field("outputs").Len() == 0 {
 			t.Errorf("the deployment: %s", created)
 		}
+		operations := w.Run("slipway", strings.Fields("sandbox run -- az deployment operation group list -g rg -n main --output json")...)
+		if arm.MustParseJSON(operations.Stdout).Len() == 0 {
+			t.Errorf("the deployment lists no operation: %s", operations)
+		}
 		if after := changes(); after != "" {
 			t.Errorf("what-if after the deployment: %s", after)
 		}

@@ -108,7 +108,8 @@ func sameMap(a, b arm.Value) bool {
 func sameSetting(a, b arm.Value) bool {
 	if idA, ok := a.ID(); ok {
 		idB, ok := b.ID()
-		return ok && idA.Equal(idB)
+		// A known ID is vague only in the subscription and group that it is deployed to.
+		return ok && (idA.Equal(idB) || !a.IsUnknown() && !b.IsUnknown() && idA.MayEqual(idB))
 	}
 	switch {
 	case a.IsUnknown() || b.IsUnknown():

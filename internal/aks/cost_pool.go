@@ -17,6 +17,9 @@ func poolCosts() []costRow {
 		paths: properties("enableFIPS"), only: "on Linux", when: isLinux, cost: Reimage, link: manual("enable-fips-nodes"),
 		route: "Update the pool as `az aks nodepool update --enable-fips-image` or `--disable-fips-image` does.",
 	}, {
+		paths: properties("count"), only: "lowering it while the pool autoscales", when: undoesAutoscaling, cost: InPlace, link: manual("cluster-autoscaler"),
+		hazard: "removes nodes that the autoscaler added", route: "Send the count that the pool has now.",
+	}, {
 		paths: properties("nodeTaints"), cost: InPlace, route: "Update the pool's taints, as `az aks nodepool update --node-taints` does.", link: manual("use-node-taints"),
 	}, {
 		paths: properties("upgradeSettings.drainTimeoutInMinutes"), cost: InPlace, link: manual("upgrade-aks-node-pools-rolling"),
@@ -55,6 +58,14 @@ func poolCosts() []costRow {
 			proximityPlacementGroupID hostGroupID gpuInstanceProfile gpuProfile.driver windowsProfile.disableOutboundNat`),
 		cost: NewPool, route: routeNewPool, link: manual("create-node-pools"),
 	}}
+}
+
+func undoesAutoscaling(_ *review, count property) bool {
+	was, _ := count.was().value.AsInt()
+	now, known := count.value.AsInt()
+	most, _ := count.of.get("maxCount").value.AsInt()
+	scaling := count.of.get("enableAutoScaling")
+	return known && now < was && was <= most && scaling.value.IsTrue() && scaling.was().value.IsTrue()
 }
 
 // movesVersion tells an upgrade from another way to write the running version.

@@ -37,7 +37,7 @@ func fillPlugin(n draft) {
 	}
 	plugin, policy := n.get("networkPlugin"), n.get("networkPolicy")
 	switch {
-	case policy.Is("cilium"):
+	case policy.Is("cilium") && (!n.isNew() || !apiAtLeast(n.req.APIVersion, "2023-02-02")): // the data plane has no name before that
 		n.expect("networkDataplane", policy)
 	case plugin.Is("azure") || plugin.IsUnknown():
 		n.choose("networkDataplane", given(arm.String("azure"), plugin, policy))

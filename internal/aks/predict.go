@@ -91,12 +91,22 @@ func preparePool(req *Request, world arm.World) Prediction {
 	}
 	name := arm.String(req.ID.Name())
 	sent := req.decoded().Field("properties")
-	profile, defaults := completePool(req, world, cluster, when(exists, cluster.Get(place)), sent.With("name", name))
+	profile, defaults := completePool(req, world, cluster, deployedProfile(world, req.ID), sent.With("name", name))
 	p := Prediction{Result: poolResource(req.ID, profile).From(req.Body.Origin()), Defaults: below("properties", defaults)}
 	if !cluster.IsAbsent() {
 		p.Cluster = cluster.With(place, profile)
 	}
 	return p
+}
+
+// deployedProfile returns a pool as its cluster lists it. Where the cluster is
+// not in world, the pool may be there by itself.
+func deployedProfile(world arm.World, id arm.ID) arm.Value {
+	if cluster := world.Get(id.Parent()); !cluster.IsAbsent() {
+		return profileNamed(cluster, id.Name())
+	}
+	alone := world.Get(id).Field("properties")
+	return when(alone.IsSet(), alone.With("name", arm.String(id.Name())))
 }
 
 func prepareWindow(req *Request, world arm.World) Prediction {

@@ -47,7 +47,7 @@ const (
 
 var allRules = sync.OnceValue(func() []rule {
 	return slices.Concat(
-		shapeRules(), nameRules(), addressRules(), capacityRules(), networkRules(), outboundRules(), apiServerRules(), identityRules(), addonRules(),
+		shapeRules(), valueRules(), nameRules(), addressRules(), capacityRules(), networkRules(), outboundRules(), apiServerRules(), identityRules(), addonRules(),
 		modeRules(), machineRules(), osRules(), versionRules(), maintenanceRules(), retirementRules(), changeRules(), defaultRules(),
 	)
 })

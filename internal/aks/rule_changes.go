@@ -55,12 +55,16 @@ func (r *review) refuseChanges(cost Cost, resource string) {
 		case change.From.Kind() == arm.KindObject && change.To.Kind() == arm.KindObject:
 			r.report(change.at, cmp.Or(change.Route, routeNewCluster), "%s changes in a way that needs a new %s", change.at.title(), resource)
 		default:
-			fix := "Keep " + shown(change.From) + "."
+			from, to := shown(change.From), shown(change.To)
+			if from == to { // IDs that end alike
+				from, to = change.From.String(), change.To.String()
+			}
+			fix := "Keep " + from + "."
 			if change.From.IsUnset() {
 				fix = "Leave it unset."
 			}
 			r.report(change.at, fix+" Otherwise: "+cmp.Or(change.Route, routeNewCluster), "%s goes from %s to %s, which only a new %s can have",
-				change.at.title(), shown(change.From), shown(change.To), resource)
+				change.at.title(), from, to, resource)
 		}
 	}
 }

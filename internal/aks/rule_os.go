@@ -14,10 +14,16 @@ func osRules() []rule {
 		id: "windows-profile-missing", evidence: enforced(publicReport("Azure/AKS", 2839)), code: "WindowsProfileMissing", stage: creation,
 		summary: "A Windows pool needs a cluster that was created with a Windows profile.",
 		pool: func(r *review, p pool) {
-			// AKS makes a profile for a cluster that names Azure CNI, so nothing can be said of one that has it.
-			if profile := r.get("windowsProfile"); p.isWindows() && !profile.set() && !r.network("networkPlugin").is("azure", "kubenet") {
-				r.report(p.get("osType"), "Create the cluster with "+profile.name()+".", "%s needs a cluster with %s", p.get("osType"), profile.name())
+			profile, plugin := r.get("windowsProfile"), r.network("networkPlugin")
+			if !p.isWindows() || profile.set() || plugin.is("kubenet") {
+				return
 			}
+			say := r.report
+			// AKS makes a profile for a cluster that names Azure CNI, and our record of this one may only lack it.
+			if plugin.is("azure") && !r.cluster.isNew() && !plugin.estimated() {
+				say = r.doubt
+			}
+			say(p.get("osType"), "Create the cluster with "+profile.name()+".", "%s needs a cluster with %s", p.get("osType"), profile.name())
 		},
 	}, {
 		id: "linux-config-on-windows", evidence: documented(manual("custom-node-configuration")),

@@ -92,7 +92,7 @@ func newReview(req Request, world arm.World, result, cluster arm.Value) *review 
 		r.target.kind, r.target.before = MaintenanceWindows, world.Get(req.ID)
 	case kind.Is(Pools):
 		r.target.kind = Pools
-		r.target.before = asPoolResource(profileNamed(r.cluster.before, req.ID.Name()))
+		r.target.before = asPoolResource(deployedProfile(world, req.ID))
 		r.allPools = r.listPools()
 	default:
 		r.allPools = r.listPools()
@@ -105,7 +105,7 @@ func newReview(req Request, world arm.World, result, cluster arm.Value) *review 
 func (r *review) ofDeployed() deployedReview {
 	var built *review
 	return func() *review {
-		if built == nil && !r.cluster.isNew() && (!r.target.isNew() || r.target.kind == Pools) {
+		if built == nil && (!r.target.isNew() || r.target.kind == Pools && !r.cluster.isNew()) {
 			req := r.Request
 			req.Body, req.Delete = r.target.before, false
 			built = newReview(req, r.world, r.target.before, r.cluster.before)
@@ -239,7 +239,7 @@ func (r *review) finding(rule *rule, v verdict) (arm.Finding, bool) {
 // needed records that the rule has read an unknown.
 func (r *review) needed(at property) {
 	r.basis.unknown = true
-	if at.of.own && at.asked().value.IsUnset() {
+	if at.of.own && at.path != "name" && at.asked().value.IsUnset() {
 		return // AKS chooses it, so there is nothing for a user to supply
 	}
 	if at.of.after.IsUnknown() && at.of.kind == Clusters {

@@ -1,6 +1,9 @@
 package aks
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/slipway-aks/slipway/internal/arm"
 )
 
@@ -71,6 +74,16 @@ func Project(t arm.Type, body arm.Value, apiVersion string) arm.Value {
 // writeOnly lists what AKS takes and never gives back.
 var writeOnly = []arm.Path{
 	"properties.servicePrincipalProfile.secret", "properties.windowsProfile.adminPassword", "properties.aadProfile.serverAppSecret",
+}
+
+// Concealed returns a request's body with what AKS never gives back marked as secret, in any letter case.
+func Concealed(body arm.Value) arm.Value {
+	for path, leaf := range body.Leaves() {
+		if leaf.Kind() == arm.KindString && slices.ContainsFunc(writeOnly, func(secret arm.Path) bool { return strings.EqualFold(string(secret), string(path)) }) {
+			body = body.With(path, leaf.Secret())
+		}
+	}
+	return body
 }
 
 // Writable returns a resource without what only Azure sets, ready to be changed and sent back.

@@ -28,6 +28,13 @@ func (v Value) From(origin Origin) Value {
 	return v
 }
 
+// WithoutOrigins returns v as if none of it had been written anywhere.
+func (v Value) WithoutOrigins() Value {
+	v = v.Map(func(_ string, item Value) Value { return item.WithoutOrigins() })
+	v.origin = nil
+	return v
+}
+
 // Origin returns where v, or the nearest value around it, was written.
 func (v Value) Origin() Origin {
 	if v.origin == nil {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"hash/fnv"
 	"regexp"
+	"slices"
+	"strings"
 )
 
 // UnknownSubscription stands in an ID for a subscription that the input does not name.
@@ -25,3 +27,11 @@ func HasPlaceholder[S ~string](text S) bool { return placeholders.MatchString(st
 
 // WithoutPlaceholders returns text as people should read it.
 func WithoutPlaceholders(text string) string { return placeholders.ReplaceAllString(text, "(unknown)") }
+
+// MayEqual reports whether two IDs agree in every part that both know.
+func (id ID) MayEqual(other ID) bool {
+	vague := func(part string) bool { return part == UnknownSubscription || HasPlaceholder(part) }
+	return slices.EqualFunc(id.parts(), other.parts(), func(a, b string) bool {
+		return strings.EqualFold(a, b) || vague(a) || vague(b)
+	})
+}

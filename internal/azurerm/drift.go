@@ -32,6 +32,12 @@ func (c *Change) Drift(held Remote, cluster arm.Value) (findings []arm.Finding) 
 		warn(d.Path, fmt.Sprintf("%s is not set, but AKS fills in %s, so every later plan %s.", d.Field, value, effect),
 			fmt.Sprintf("Set %s to %s.", d.Field, value))
 	}
+	for _, f := range c.Resource.view(c.Version).descendants() {
+		if now := c.After.Get(f.at); f.sticks && !c.Version.before(v4) && hasValue(c.Before.Get(f.at)) && !now.IsUnknown() && !hasValue(now) {
+			warn(f.at, fmt.Sprintf("azurerm plans to remove %s but does not send that, so AKS keeps it and every later plan repeats the change.", c.Spelling(f.at)),
+				"Remove it with az as well, or use Slipway's provider.")
+		}
+	}
 
 	pool := separatePool
 	if c.Resource == Cluster {

@@ -46,6 +46,7 @@ type field struct {
 	resting      arm.Value // what Azure goes back to when the argument is removed
 	restsUnless  string
 	lingering    bool // Azure goes on reporting the block after it is removed
+	sticks       bool // azurerm 4 plans its removal, but never sends that
 	inert        bool // it is accepted and has no effect
 	onChange     Reaction
 	onlyIf       condition
@@ -323,6 +324,7 @@ func (f *field) anyOf(names ...string) *field {
 
 func (f *field) following(paths ...arm.Path) *field { f.follows = paths; return f }
 func (f *field) lingers() *field                    { f.lingering = true; return f }
+func (f *field) sticking() *field                   { f.sticks = true; return f }
 func (f *field) keepingLive() *field                { f.keepsLive = true; return f }
 func (f *field) reported() *field                   { f.azureReports = true; return f.lingers() }
 func (f *field) restsAt(constant any) *field        { f.resting = literal(constant); return f }

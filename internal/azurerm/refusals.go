@@ -102,6 +102,15 @@ func (r *refusals) ofCluster() {
 	if r.writes("cost_analysis_enabled") && r.get("cost_analysis_enabled").IsTrue() && r.get("sku_tier").Is("Free") {
 		r.refuse(ruleRefusedAtApply, "cost_analysis_enabled", `Set sku_tier = "Standard", or switch it off.`, `is true, but sku_tier is "Free"`)
 	}
+	if r.writes("identity") && r.has("identity.identity_ids") && r.get("identity.type").Is("SystemAssigned") {
+		r.refuse(ruleRefusedAtApply, "identity.identity_ids", `Remove it, or set type = "UserAssigned".`, `is set, but identity.type is "SystemAssigned"`)
+	}
+	if r.isNew && r.Version.before(v4) && r.Arguments.Field("enable_pod_security_policy").IsTrue() {
+		r.refuse(ruleRefusedAtApply, "enable_pod_security_policy", "Remove it, and use Pod Security Admission.", "is true, but AKS has retired pod security policies")
+	}
+	if r.isNew && r.Version.before(v4) && r.Arguments.Get("default_node_pool.node_taints").Len() > 0 {
+		r.refuse(ruleRefusedAtApply, "default_node_pool.node_taints", "Use only_critical_addons_enabled, or taint another pool.", "is set on the default pool")
+	}
 	if isWritten(r.Before.Field("upgrade_override")) && !isWritten(r.get("upgrade_override")) {
 		r.refuse(ruleRefusedAtApply, "upgrade_override", "Keep the block, with force_upgrade_enabled = false.", "is removed")
 	}
@@ -167,7 +176,7 @@ func (r *refusals) ofNetwork() {
 func (r *refusals) ofSpot() {
 	const surge, unavailable arm.Path = "upgrade_settings.max_surge", "upgrade_settings.max_unavailable"
 	isSpot, isRegular := r.get("priority").Is("Spot"), r.get("priority").Is("Regular")
-	if r.Version.AtLeast(4, 65) && r.Arguments.Field("upgrade_settings").IsSet() {
+	if r.Version.AtLeast(4, 65) && r.Arguments.Field("upgrade_settings").IsSet() && !isHollow(r.Arguments.Field("upgrade_settings")) {
 		for _, limit := range []arm.Path{surge, unavailable} {
 			if isSpot && r.has(limit) {
 				r.refuse(ruleRefusedAtPlan, limit, "Remove it from the spot pool.", `is set, but priority is "Spot"`)

@@ -75,7 +75,7 @@ func apiServerRows() []*field {
 			is(either(idOfType(privateDNSType), exactly("System"), exactly("None"))).via(recasedWords("System", "None")),
 		flag("run_command_enabled", "apiServerAccessProfile.disableRunCommand").since(3, 4).defaults(true).assumed().via(negated),
 		block("api_server_access_profile", "apiServerAccessProfile",
-			textSet("authorized_ip_ranges", "authorizedIPRanges").is(validCIDR).before(v4, (*field).computed),
+			textSet("authorized_ip_ranges", "authorizedIPRanges").sticking().is(validCIDR).before(v4, (*field).computed),
 			flag("virtual_network_integration_enabled", "enableVnetIntegration").since(4, 46).defaults(false).formerly("vnet_integration_enabled", v4),
 			text("subnet_id", "subnetId").lacking(v4, release(4, 46)).strictID(subnetIDType).replacesIf(whenRemoved),
 		).since(3, 39).lingers().before(v4, (*field).computed).presentIf(anySet("authorizedIPRanges", "enableVnetIntegration", "subnetId")),
@@ -158,7 +158,9 @@ func nodeRows() []*field {
 			text("https_proxy", "httpsProxy").clearable().before(release(3, 79), (*field).replaces),
 			textSet("no_proxy", "noProxy").always().before(release(3, 57), (*field).replaces),
 			text("trusted_ca", "trustedCa").clearable().sensitive(),
-		),
+		).inSlipway(func(f *field) *field {
+			return f.lingers().presentIf(anySet("httpProxy", "httpsProxy", "noProxy", "trustedCa"))
+		}),
 		block("bootstrap_profile", "bootstrapProfile",
 			text("artifact_source", "artifactSource").defaults("Direct").oneOf("Cache", "Direct"),
 			text("container_registry_id", "containerRegistryId").id("Microsoft.ContainerRegistry/registries").inSlipway((*field).keepingLive).

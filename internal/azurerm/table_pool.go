@@ -107,7 +107,7 @@ func (k poolKind) rows() []*field {
 		k.rotating(flag("node_public_ip_enabled", "enableNodePublicIP")).since(4, 0).formerly("enable_node_public_ip", v4),
 		text("node_public_ip_prefix_id", "nodePublicIPPrefixID").id("Microsoft.Network/publicIPPrefixes").needing("node_public_ip_enabled").replaces(),
 		k.rotating(text("vnet_subnet_id", "vnetSubnetID")).strictID(subnetIDType),
-		k.rotating(text("pod_subnet_id", "podSubnetID")).strictID(subnetIDType),
+		k.rotating(text("pod_subnet_id", "podSubnetID")).strictID(subnetIDType).via(converter{write: k.writePodSubnet}),
 		k.rotating(text("snapshot_id", "creationData.sourceResourceId")).id("Microsoft.ContainerService/snapshots"),
 		text("capacity_reservation_group_id", "capacityReservationGroupID").since(3, 13).id("Microsoft.Compute/capacityReservationGroups").replaces(),
 		text("host_group_id", "hostGroupID").since(3, 14).id("Microsoft.Compute/hostGroups").replaces(),
@@ -204,6 +204,15 @@ func (k poolKind) writeBounds(pool, block arm.Value) arm.Value {
 		pool = pool.With(k.body.Key("count"), arm.Int(least)) // a raised minimum takes the pool with it
 	}
 	return pool.With(k.body.Key("enableAutoScaling"), autoscales).With(k.body.Key("minCount"), bound("min_count")).With(k.body.Key("maxCount"), bound("max_count"))
+}
+
+// writePodSubnet takes along the allocation mode, which AKS fills in and has no argument.
+func (k poolKind) writePodSubnet(pool, block arm.Value) arm.Value {
+	subnet := given(block.Field("pod_subnet_id"))
+	if subnet.IsAbsent() {
+		pool = pool.Without(k.body.Key("podIPAllocationMode"))
+	}
+	return pool.With(k.body.Key("podSubnetID"), subnet)
 }
 
 func (k poolKind) readVersion(pool arm.Value) arm.Value {

@@ -95,6 +95,7 @@ func (p *planner) sendUpdate(c *proposal, r *Resource) {
 		p.relay(w, p.bindingOnAzurerm(r, prediction.Findings), prediction.Unchecked)
 		if r.Action == Rotate {
 			p.warnOfRotation(c, r)
+			prediction = p.predictRotated(c, w)
 		}
 		if reimaging := p.warnOfDisruption(w, prediction.Changes); len(reimaging) > 0 && r.Action == Update {
 			r.Action, r.Causes = Reimage, reimaging
@@ -103,6 +104,16 @@ func (p *planner) sendUpdate(c *proposal, r *Resource) {
 	p.store(c.id, prediction)
 	r.After = prediction.Result
 	p.sendWindows(c, c.update, live, remote)
+}
+
+// predictRotated is predict for a pool that is made anew, and so keeps nothing that the request leaves out.
+func (p *planner) predictRotated(c *proposal, w write) *aks.Prediction {
+	pool := c.id
+	if typeOf(c.id) == Cluster {
+		pool = c.id.Child("agentPools", c.update.Before.Get("default_node_pool.name").Text())
+	}
+	p.remove(pool)
+	return p.predict(w)
 }
 
 // bindingOnAzurerm drops the refusals that a rotation gets around.

@@ -67,15 +67,19 @@ body = { properties = { kubernetesVersion = "` + version + `" } }; }`
 
 func TestVerdicts(t *testing.T) {
 	const (
-		one     = "node_count = 1"
-		scaling = "auto_scaling_enabled = true; min_count = 1; max_count = 3"
-		bigger  = one + `; vm_size = "Standard_D8s_v5"`
-		noRBAC  = "role_based_access_control_enabled = false"
-		subnet  = `resource "azurerm_subnet" "s" {; name = "s"; resource_group_name = "rg"; virtual_network_name = "n"; address_prefixes = ["%s"]; }; `
-		inIt    = one + "; vnet_subnet_id = azurerm_subnet.s.id"
-		entra   = `azure_active_directory_role_based_access_control { admin_group_object_ids = ["00000000-0000-0000-0000-000000000001"] }`
-		backend = `terraform {; backend "azurerm" {}; }; `
-		expired = `kubernetes_version = "1.28"`
+		one          = "node_count = 1"
+		scaling      = "auto_scaling_enabled = true; min_count = 1; max_count = 3"
+		bigger       = one + `; vm_size = "Standard_D8s_v5"`
+		noRBAC       = "role_based_access_control_enabled = false"
+		subnet       = `resource "azurerm_subnet" "s" {; name = "s"; resource_group_name = "rg"; virtual_network_name = "n"; address_prefixes = ["%s"]; }; `
+		inIt         = one + "; vnet_subnet_id = azurerm_subnet.s.id"
+		entra        = `azure_active_directory_role_based_access_control { admin_group_object_ids = ["00000000-0000-0000-0000-000000000001"] }`
+		subnets      = "/subscriptions/s/resourceGroups/rg/providers/Microsoft.Network/virtualNetworks/n/subnets/"
+		nodesOnly    = `; vnet_subnet_id = "` + subnets + `nodes"`
+		nodesAndPods = nodesOnly + `; pod_subnet_id = "` + subnets + `pods"`
+		lock         = `resource "azurerm_management_lock" "l" {; name = "l"; scope = azurerm_kubernetes_cluster.c.id; lock_level = "CanNotDelete"; }; `
+		backend      = `terraform {; backend "azurerm" {}; }; `
+		expired      = `kubernetes_version = "1.28"`
 	)
 	plain := cluster("", one)
 	for name, test := range map[string]struct{ before, after, want string }{
@@ -112,8 +116,18 @@ func TestVerdicts(t *testing.T) {
 		"Entra removed":       {cluster(entra, one), plain, "update error:change-needs-new-cluster"},
 		"our Entra removed":   {cluster("provider = slipway; "+entra, one), cluster("provider = slipway", one), "replace error:cluster-replacement-not-allowed"},
 		"spot with surge":     {"", plain + pool(`priority = "Spot"; eviction_policy = "Delete"; `+surge), "create create error:azurerm-refuses-plan warning:permanent-drift"},
-		"no limit at all":     {"", plain + pool("upgrade_settings {}"), "create create error:azurerm-refuses-plan warning:permanent-drift"},
-		"eviction, no spot":   {"", plain + pool(`eviction_policy = "Deallocate"`), "create create error"},
+		"no limit at all":     {"", plain + pool("upgrade_settings {}"), "create create warning:permanent-drift"},
+		"only a timeout":      {"", plain + pool("upgrade_settings { drain_timeout_in_minutes = 5 }"), "create create error:azurerm-refuses-plan warning:permanent-drift"},
+		"IDs without a use": {"", cluster(`identity {; type = "SystemAssigned"; identity_ids = ["/subscriptions/s/resourceGroups/rg/providers/Microsoft.ManagedIdentity/userAssignedIdentities/i"]; }`, one),
+			"create error:azurerm-refuses-apply"},
+		"Windows, no plugin named": {"", plain + pool(`os_type = "Windows"`), "create create error:windows-profile-missing"},
+		"Windows on Azure CNI":     {"", cluster(network(""), one) + pool(`os_type = "Windows"`), "create create"},
+		"setting rotated away":     {plain + pool("linux_os_config { swap_file_size_mb = 100 }"), plain + pool(`temporary_name_for_rotation = "tmp"`), "none rotate warning:rotation"},
+		"rotation is no reimage":   {plain + pool(""), plain + pool(`fips_enabled = true; temporary_name_for_rotation = "tmp"`), "none rotate warning:rotation"},
+		"our pod subnet removed":   {cluster("provider = slipway; "+network(""), one+nodesAndPods), cluster("provider = slipway; "+network(""), one+nodesOnly), "rotate warning:pool-rotation"},
+		"ranges removed":           {cluster(`api_server_access_profile { authorized_ip_ranges = ["192.0.2.0/24"] }`, one), plain, "update warning:permanent-drift"},
+		"rotation under a lock":    {plain + lock, cluster("", bigger+`; temporary_name_for_rotation = "tmp"`) + lock, "rotate warning:rotation warning:resource-locked"},
+		"eviction, no spot":        {"", plain + pool(`eviction_policy = "Deallocate"`), "create create error"},
 		"past start date": {"", cluster(`maintenance_window_node_os {; frequency = "Daily"; interval = 1; duration = 4; start_time = "01:00"; utc_offset = "+00:00"; start_date = "2024-01-01T00:00:00Z"; }`, one),
 			"create error:window-starts-in-the-past"},
 

@@ -25,8 +25,8 @@ type deployment struct {
 
 // get returns a cluster, pool or window, or an absent value.
 func (d *deployment) get(id arm.ID) arm.Value {
-	if typeOf(id) == Pool {
-		return aks.PoolOf(id.Parent(), d.world.Get(id.Parent()), id.Name())
+	if cluster := d.world.Get(id.Parent()); typeOf(id) == Pool && !cluster.IsAbsent() {
+		return aks.PoolOf(id.Parent(), cluster, id.Name())
 	}
 	return d.world.Get(id)
 }
@@ -35,8 +35,13 @@ func (d *deployment) get(id arm.ID) arm.Value {
 func (d *deployment) store(id arm.ID, p *aks.Prediction) {
 	switch typeOf(id) {
 	case Pool:
-		if !d.world.Get(id.Parent()).IsAbsent() {
+		switch {
+		case !d.world.Get(id.Parent()).IsAbsent():
 			d.world.Put(id.Parent(), p.Cluster)
+		case p.Result.IsAbsent():
+			d.world.Delete(id)
+		default: // its cluster is out of sight
+			d.world.Put(id, p.Result)
 		}
 	case Cluster:
 		d.world.Put(id, p.Cluster)
@@ -85,7 +90,7 @@ func (d *deployment) locate(id arm.ID) arm.ID {
 	}
 	var matches []arm.ID
 	for _, candidate := range d.clusters {
-		if mayBeSame(id, candidate) && (d.live || strings.EqualFold(id.Name(), candidate.Name())) {
+		if id.MayEqual(candidate) && (d.live || strings.EqualFold(id.Name(), candidate.Name())) {
 			matches = append(matches, candidate)
 		}
 	}
@@ -93,12 +98,4 @@ func (d *deployment) locate(id arm.ID) arm.ID {
 		return matches[0]
 	}
 	return id
-}
-
-// mayBeSame reports whether two IDs agree in every part that both know.
-func mayBeSame(a, b arm.ID) bool {
-	vague := func(part string) bool { return part == arm.UnknownSubscription || arm.HasPlaceholder(part) }
-	return slices.EqualFunc(strings.Split(string(a), "/"), strings.Split(string(b), "/"), func(x, y string) bool {
-		return strings.EqualFold(x, y) || vague(x) || vague(y)
-	})
 }

@@ -55,20 +55,29 @@ func (s *side) predict(w write) *aks.Prediction {
 	return &p
 }
 
+// store keeps the outcome of a request. No finding is to point into a before.
+func (s *side) store(id arm.ID, p *aks.Prediction) {
+	if s.isBefore() {
+		p = &aks.Prediction{Result: p.Result.WithoutOrigins(), Cluster: p.Cluster.WithoutOrigins()}
+	}
+	s.deployment.store(id, p)
+}
+
 // put sends a request whose body is the user's own, and describes its effect in r.
 func (s *side) put(w write, r *Resource) {
-	exists := !s.get(w.ID).IsAbsent()
+	before := s.get(w.ID)
 	p := s.predict(w)
 	s.store(w.ID, p)
 	s.relay(w, p.Findings, p.Unchecked)
 	r.After = p.Result
-	if !exists {
+	if before.IsAbsent() {
 		r.Action, r.Defaults = max(r.Action, Create), w.defaults(p)
 		return
 	}
 	if r.Action == Create || r.Action == Replace {
 		return // a second write to something new disturbs nobody
 	}
+	s.doubtUnknowns(w, before, r)
 	action, causes := Update, []string(nil)
 	for _, c := range p.Changes {
 		r.Changes = append(r.Changes, Change{w.spell(c.Path), c.From, c.To})
@@ -143,6 +152,8 @@ func (s *side) warnOfDisruption(w write, changes []aks.Change) (reimaging []stri
 		switch {
 		case c.Cost > aks.Reimage || len(c.Steps) > 0:
 			continue // a rule refuses it, or the tool makes a new resource
+		case c.To.IsSet() && w.Body.Get(c.Path).IsAbsent() && len(changes) > 1:
+			continue // AKS does it by itself, as part of another change
 		case c.Cost == aks.Reimage:
 			reimaging = append(reimaging, field)
 			f = finding(reimage, w.place(c.Path), what+", so AKS drains and reimages nodes.",

@@ -38,6 +38,7 @@ func (p *planner) reviewLifecycle(instances []*terraform.Instance) {
 			p.warnOfReplacement(m, r, pools[m])
 		}
 	}
+	p.warnOfLocks(instances)
 	for _, instance := range instances {
 		if instance.PreventDestroy && (instance.Action == terraform.Replace || instance.Action == terraform.Delete) {
 			p.reportPreventedDestroy(instance)

@@ -110,7 +110,7 @@ func (p *planner) planNeighbour(instance *terraform.Instance, neighbour *azurerm
 		attributes = tfvalue.ToARM(instance.Planned).Or(attributes)
 	}
 	id := neighbour.ID(attributes.Without("id"), p.subscriptionOf(instance), seedOf(instance))
-	if was, ok := attribute(instance.Prior, "id").ID(); ok && mayBeSame(id, was) {
+	if was, ok := attribute(instance.Prior, "id").ID(); ok && id.MayEqual(was) {
 		id = was
 	}
 	answer := terraform.Answer{ID: id, Immutable: neighbour.Immutable()}

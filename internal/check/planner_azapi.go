@@ -63,7 +63,7 @@ func (p *planner) planAzapi(instance *terraform.Instance) terraform.Answer {
 
 func azapiWrite(instance *terraform.Instance, request azapi.Request) write {
 	return write{
-		ID: request.ID, APIVersion: request.APIVersion, Body: request.Body, Spell: request.Spell,
+		ID: request.ID, APIVersion: request.APIVersion, Body: aks.Concealed(request.Body), Spell: request.Spell,
 		Address: instance.Address.String(), Origin: instance.Origin, locate: instance.Place,
 	}
 }
@@ -124,7 +124,7 @@ func (p *planner) patch(instance *terraform.Instance, w write) {
 // only the body that was sent, so AKS's defaults are inferred.
 func (s *side) restoreAzapi(object *terraform.Object) (w write, isAKS bool) {
 	request := azapi.Decode(tfvalue.ToARM(object.Value), arm.UnknownSubscription, object.Address.String())
-	w = write{ID: request.ID, APIVersion: request.APIVersion, Body: request.Body, Spell: request.Spell}
+	w = write{ID: request.ID, APIVersion: request.APIVersion, Body: aks.Concealed(request.Body), Spell: request.Spell}
 	s.hide(w.Body)
 	current := s.get(w.ID)
 	switch {

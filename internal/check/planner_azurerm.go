@@ -235,7 +235,7 @@ func (p *planner) planCreation(c *proposal) {
 // keepsName reports whether a replacement has the old resource's ID, where
 // parts of that are not known.
 func (c *proposal) keepsName() bool {
-	return mayBeSame(c.id, c.was) && c.written.Arguments.Field("name").Reason() != tfvalue.AfterApply &&
+	return c.id.MayEqual(c.was) && c.written.Arguments.Field("name").Reason() != tfvalue.AfterApply &&
 		!slices.ContainsFunc(c.differences, func(d azurerm.Difference) bool {
 			return d.Path == "name" || d.Path == "resource_group_name" || d.Path == "kubernetes_cluster_id"
 		})

@@ -26,7 +26,7 @@ func (s *side) line(origin arm.Origin) string {
 
 // looksSecret matches a line that may spell out a credential which nothing
 // marks, such as the value of a misspelt argument.
-var looksSecret = regexp.MustCompile(`(?i)(passw|secret|token|credential|private_?key)\w*["']?\s*(\w+\s*)?[=:].*["'<]`)
+var looksSecret = regexp.MustCompile(`(?i)(pass?w|secret|token|credential|private_?key)\w*["']?\s*(\w+\s*)?[=:].*["'<]`)
 
 // redactor removes what a check must never show.
 type redactor struct {

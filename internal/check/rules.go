@@ -58,7 +58,7 @@ type RuleGroup struct {
 // RuleGroups returns every rule that a finding can name.
 var RuleGroups = sync.OnceValue(func() []RuleGroup {
 	groups := []RuleGroup{
-		{"The cost of a change", []arm.Rule{nameCollision, nameTaken, destroyPrevented, replacement, deletion, poolLost, rotation, reimage, hazard}},
+		{"The cost of a change", []arm.Rule{nameCollision, nameTaken, destroyPrevented, replacement, deletion, poolLost, rotation, reimage, hazard, locked}},
 		{"AKS", aks.Rules()},
 		{"The azurerm provider", azurerm.ArgumentRules()},
 		{"Terraform", terraform.Rules()},

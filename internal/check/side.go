@@ -77,6 +77,7 @@ type write struct {
 // send hands in a request, in the order of deployment. AKS's own resources are
 // judged once the whole input is read, so that rules see every neighbour.
 func (s *side) send(w write) {
+	w.Body = aks.Concealed(w.Body)
 	s.hide(w.Body)
 	if typeOf(w.ID) == "" {
 		s.putNeighbour(w.ID, w.Body)

@@ -33,7 +33,7 @@ func likenessOf(from, to arm.Value) likeness {
 		return asGiven
 	case fromNames && toNames && fromID.Equal(toID):
 		return same
-	case fromNames && toNames && !mayBeSame(fromID, toID):
+	case fromNames && toNames && !fromID.MayEqual(toID):
 		return asGiven
 	case fromNames && toNames && !arm.HasPlaceholder(fromID+toID):
 		return same
@@ -189,6 +189,18 @@ func (p *planner) noteAzuresChoices(c *proposal) {
 			c.report.Uncertain = true
 			p.doubt(c.Address.String(), arm.Unchecked{Origin: c.Origin, Reason: fmt.Sprintf(
 				"Azure chose %s, and azurerm %d enforces a default of its own. Pass --state to see whether that is a change.", path, major)})
+		}
+	}
+}
+
+// doubtUnknowns lists the values of a request that are worked out otherwise than
+// the deployed ones were, where neither is known.
+func (s *side) doubtUnknowns(w write, deployed arm.Value, r *Resource) {
+	for path, to := range w.Body.Leaves() {
+		from := deployed.Get(path)
+		if _, isID := to.ID(); !isID && isUnsupplied(from) && isUnsupplied(to) && from.Reason() != to.Reason() {
+			r.Uncertain = true
+			s.doubt(w.Address, arm.Unchecked{Origin: w.place(path), Reason: fmt.Sprintf("%s is worked out in a new way, and may change: %s", w.spell(path), to.Reason())})
 		}
 	}
 }

@@ -135,6 +135,9 @@ func (c *cloud) putClusterOrPool(r *request) (response, error) {
 		return response{}, unsupported(r.method, r.path)
 	}
 	before, clusterBefore := c.Get(r.id), c.store.get(id)
+	if err := requireLocation(r.body); err != nil && r.resourceType.Is(aks.Clusters) && before.IsAbsent() {
+		return response{}, err
+	}
 	p, err := c.predict(r)
 	if err != nil {
 		return response{}, err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"github.com/slipway-aks/slipway/internal/arm"
@@ -38,8 +39,12 @@ type request struct {
 	fault      FaultKind // the fault that it met
 }
 
+// bareDeployment matches the one route of ARM's that leaves its provider out.
+var bareDeployment = regexp.MustCompile(`(?i)^(/subscriptions/[^/]+/resourceGroups/[^/]+)(/deployments/[^/]+/operations)$`)
+
 func newRequest(ctx context.Context, method, path string, query url.Values) *request {
 	r := &request{ctx: ctx, method: method, path: path, query: query, apiVersion: query.Get("api-version")}
+	path = bareDeployment.ReplaceAllString(path, "${1}/providers/Microsoft.Resources${2}")
 	r.id = arm.ID(path)
 	if r.isResource = strings.Count(path, "/")%2 == 0; r.isResource {
 		r.resourceType = r.id.Type()

@@ -20,6 +20,7 @@ func TestGroups(t *testing.T) {
 	a.send("PUT", group+".", `{"location": "westeurope"}`).is(400)
 	a.send("PUT", group, `{"location": "West Europe"}`).is(201).has("location", "westeurope").has("id", subscriptionID+"/resourceGroups/Other")
 	a.send("PUT", group, `{"location": "eastus"}`).is(409)
+	a.send("PUT", group+"/providers/Microsoft.ContainerService/managedClusters/c", `{"properties": {}}`).is(400).has("error.code", "LocationRequired")
 	a.send("PATCH", strings.ToLower(group), `{"tags": {"a": "1"}}`).is(200).has("tags.a", "1").has("name", "Other")
 	a.send("HEAD", group, "").is(204)
 	a.get(subscriptionID + "/resourcegroups").lists(2)

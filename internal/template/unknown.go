@@ -1,6 +1,7 @@
 package template
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/slipway-aks/slipway/internal/arm"
@@ -77,7 +78,7 @@ func (r *run) reason(v arm.Value) string {
 			return reason
 		}
 	}
-	return "it depends on the subscription or resource group that the template is deployed to"
+	return "it depends on where the template is deployed: pass --subscription and --resource-group"
 }
 
 // exportID returns id as other packages spell it.
@@ -95,6 +96,9 @@ func (r *run) export(v arm.Value) arm.Value {
 		return v.Map(func(_ string, item arm.Value) arm.Value { return r.export(item) })
 	}
 	exported := arm.Unknown(r.reason(v))
+	if isText(v) && !v.IsSecret() {
+		exported = arm.Unknown(fmt.Sprintf("it is %q, and %s", arm.WithoutPlaceholders(v.Reason()), r.reason(v)))
+	}
 	if id, err := arm.ParseID(v.Reason()); err == nil {
 		if exported = arm.String(exportID(id)); !onlyTargetUnknown(string(id)) {
 			exported = arm.UnknownID(exportID(id), r.reason(v))

@@ -250,12 +250,14 @@ resource cluster 'Microsoft.ContainerService/managedClusters@2025-10-01' = {
         : { enabled: true, config: { SubnetName: last(split(virtualNodesSubnetId, '/')) } }
       ingressApplicationGateway: empty(gatewaySubnetId)
         ? addonOff
+        #disable-next-line use-resource-id-functions
         : { enabled: true, config: empty(gatewayId) ? { subnetId: gatewaySubnetId } : { applicationGatewayId: gatewayId } }
       azureKeyvaultSecretsProvider: empty(keyVaultIds)
         ? addonOff
         : { enabled: true, config: { enableSecretRotation: 'true', rotationPollInterval: '2m' } }
       omsagent: empty(workspaceId)
         ? addonOff
+        #disable-next-line use-resource-id-functions
         : { enabled: true, config: { logAnalyticsWorkspaceResourceID: workspaceId, useAADAuth: 'true' } }
     }
   }
@@ -408,6 +410,7 @@ resource containerInsights 'Microsoft.Insights/dataCollectionRules@2022-06-01' =
         }
       ]
     }
+    #disable-next-line use-resource-id-functions
     destinations: { logAnalytics: [{ name: 'workspace', workspaceResourceId: workspaceId }] }
     dataFlows: [{ streams: ['Microsoft-ContainerInsights-Group-Default'], destinations: ['workspace'] }]
   }
@@ -424,6 +427,7 @@ resource controlPlaneLogs 'Microsoft.Insights/diagnosticSettings@2021-05-01-prev
   scope: cluster
   name: 'control-plane'
   properties: {
+    #disable-next-line use-resource-id-functions
     workspaceId: workspaceId
     logAnalyticsDestinationType: 'Dedicated'
     logs: [for category in logCategories: { category: category, enabled: true }]
