@@ -67,7 +67,7 @@ func (s *subject) compare(path arm.Path, before, after arm.Value, found func(arm
 				s.compare(path.Key(key), value, now, found)
 			}
 		}
-	case path == "location" && before.IsSet() && after.IsSet() && regionName(before.Text()) == regionName(after.Text()):
+	case path == "location" && before.IsSet() && after.IsSet() && arm.Region(before.Text()) == arm.Region(after.Text()):
 	case !sameSetting(before, after):
 		found(path)
 	}
@@ -163,9 +163,4 @@ func isNothing(v arm.Value) bool {
 	default:
 		return v.IsUnset() || v.IsFalse()
 	}
-}
-
-// regionName returns a location as Azure stores it: "West Europe" is westeurope.
-func regionName(location string) string {
-	return strings.ToLower(strings.ReplaceAll(location, " ", ""))
 }

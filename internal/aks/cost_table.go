@@ -43,7 +43,7 @@ type Price struct {
 // Prices returns what changing a property can cost, from the most particular
 // change to the most general. The last entry covers all that remain.
 func Prices(t arm.Type, path arm.Path) []Price {
-	if rest, ok := path.Under(inlinePools); ok && t.Is(Clusters) {
+	if rest, ok := path.Under(InlinePools); ok && t.Is(Clusters) {
 		_, inside, _ := strings.Cut(string(rest), "].")
 		t, path = Pools, arm.Path("properties."+inside)
 	}

@@ -31,8 +31,8 @@ func fillEnvelope(d draft) {
 	d.report("id", arm.String(d.req.ID))
 	d.report("name", arm.String(d.req.ID.Name()))
 	d.report("type", arm.String("Microsoft.ContainerService/ManagedClusters"))
-	if location := d.get("location"); location.IsSet() && regionName(location.Text()) != location.Text() {
-		d.set("location", inPlaceOf(location, arm.String(regionName(location.Text()))))
+	if location := d.get("location"); location.IsSet() && arm.Region(location.Text()) != location.Text() {
+		d.set("location", inPlaceOf(location, arm.String(arm.Region(location.Text()))))
 	}
 	if !d.sent.IsAbsent() {
 		d.forget("tags") // ARM keeps these, and it replaces them
@@ -52,7 +52,7 @@ func isAutomatic(cluster arm.Value) bool { return cluster.Get("sku.name").Is("Au
 
 // usesAvailabilitySets reports whether the cluster is of the kind that came before scale sets.
 func usesAvailabilitySets(cluster arm.Value) bool {
-	return cluster.Get(inlinePools).Item(0).Field("type").Is("AvailabilitySet")
+	return cluster.Get(InlinePools).Item(0).Field("type").Is("AvailabilitySet")
 }
 
 // fillAutomatic applies the presets of the Automatic SKU.

@@ -23,7 +23,7 @@ func fillNetwork(n draft) {
 func fillPlugin(n draft) {
 	if !n.has("networkPlugin") {
 		version := n.body.Get("properties.kubernetesVersion")
-		podSubnet := n.body.Get(inlinePools).Item(0).Field("podSubnetID")
+		podSubnet := n.body.Get(InlinePools).Item(0).Field("podSubnetID")
 		switch {
 		case n.has("networkPluginMode") || !podSubnet.IsUnset():
 			n.expect("networkPlugin", arm.String("azure"))

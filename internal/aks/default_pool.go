@@ -26,7 +26,7 @@ func completePool(req *Request, world arm.World, cluster, deployed, sent arm.Val
 		fillPoolMachine(d, cluster)
 		fillPoolNetwork(d, cluster.Get("properties.networkProfile"))
 		if d.isNew() && !cluster.IsUnknown() { // in a network of the user's, a further pool joins the first
-			d.expect("vnetSubnetID", cluster.Get(inlinePools).Item(0).Field("vnetSubnetID"))
+			d.expect("vnetSubnetID", cluster.Get(InlinePools).Item(0).Field("vnetSubnetID"))
 		}
 		fillPoolUpgrades(d, cluster)
 		fillLocalDNS(d.in("localDNSProfile"))

@@ -51,7 +51,7 @@ func prepareCluster(req *Request, world arm.World) Prediction {
 	cluster = noteClusterEstimates(deployed, sent, cluster)
 
 	// The pools that the request lists keep its order, and the others follow.
-	listed := sent.Get(inlinePools)
+	listed := sent.Get(InlinePools)
 	if listed.IsUnknown() {
 		return Prediction{Result: cluster, Cluster: cluster, Defaults: defaults}
 	}
@@ -61,20 +61,20 @@ func prepareCluster(req *Request, world arm.World) Prediction {
 		var before arm.Value
 		key := strings.ToLower(profile.Field("name").Text())
 		if at, ok := existing[key]; ok {
-			before = deployed.Get(inlinePools).Item(at)
+			before = deployed.Get(InlinePools).Item(at)
 			delete(existing, key)
 		}
 		profile, chosen := completePool(req, world, cluster, before, profile)
-		profiles, defaults = append(profiles, profile), append(defaults, below(inlinePools.Index(i), chosen)...)
+		profiles, defaults = append(profiles, profile), append(defaults, below(InlinePools.Index(i), chosen)...)
 	}
-	for _, profile := range deployed.Get(inlinePools).Items() {
+	for _, profile := range deployed.Get(InlinePools).Items() {
 		name := profile.Field("name")
 		if _, unlisted := existing[strings.ToLower(name.Text())]; unlisted || name.IsUnknown() && len(profiles) == 0 {
 			profiles = append(profiles, profile)
 		}
 	}
 	if len(profiles) > 0 {
-		cluster = cluster.With(inlinePools, arm.List(profiles...).From(listed.Origin()))
+		cluster = cluster.With(InlinePools, arm.List(profiles...).From(listed.Origin()))
 	}
 	return Prediction{Result: cluster, Cluster: cluster, Defaults: defaults}
 }
@@ -83,9 +83,9 @@ func preparePool(req *Request, world arm.World) Prediction {
 	cluster := world.Get(req.ID.Parent())
 	at, exists := PoolIndex(cluster, req.ID.Name())
 	if !exists {
-		at = cluster.Get(inlinePools).Len()
+		at = cluster.Get(InlinePools).Len()
 	}
-	place := inlinePools.Index(at)
+	place := InlinePools.Index(at)
 	if req.Delete {
 		return Prediction{Cluster: cluster.Without(place)}
 	}

@@ -15,7 +15,7 @@ func Realize(id arm.ID, cluster arm.Value, tenantID, seed string) arm.Value {
 	if cluster.WhollyKnown() {
 		return cluster
 	}
-	cluster = cluster.With(inlinePools, cluster.Get(inlinePools).Map(func(_ string, profile arm.Value) arm.Value {
+	cluster = cluster.With(InlinePools, cluster.Get(InlinePools).Map(func(_ string, profile arm.Value) arm.Value {
 		return realizeMachine(profile)
 	}))
 	l := lottery{id: id, cluster: cluster, tenant: tenantID, seed: seed}

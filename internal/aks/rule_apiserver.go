@@ -109,7 +109,7 @@ func checkZoneName(r *review) {
 	if !ok || arm.HasPlaceholder(name) || strings.HasSuffix(name, ".cn") || strings.HasSuffix(name, ".us") {
 		return
 	}
-	region := regionName(r.cluster.top("location").text())
+	region := arm.Region(r.cluster.top("location").text())
 	// The error that Azure gives offers both forms to every cluster.
 	for _, kind := range []string{"privatelink", "private"} {
 		subzone, ok := strings.CutSuffix("."+name, fmt.Sprintf(".%s.%s.azmk8s.io", kind, region))

@@ -7,7 +7,8 @@ import (
 	"github.com/slipway-aks/slipway/internal/arm"
 )
 
-const inlinePools arm.Path = "properties.agentPoolProfiles"
+// InlinePools is where a cluster lists its pools.
+const InlinePools arm.Path = "properties.agentPoolProfiles"
 
 // pool is a node pool that rules read.
 type pool struct{ *subject }
@@ -19,7 +20,7 @@ func (r *review) listPools() []pool {
 	}
 	deployed, asked := profilesByName(r.cluster.before), profilesByName(r.cluster.asked)
 	var pools []pool
-	for i, profile := range r.cluster.after.Get(inlinePools).Items() {
+	for i, profile := range r.cluster.after.Get(InlinePools).Items() {
 		name := profile.Field("name")
 		if r.target.kind == Pools && name.Is(r.ID.Name()) {
 			pools = append(pools, pool{r.target})
@@ -33,12 +34,12 @@ func (r *review) listPools() []pool {
 			at, inRequest = r.unnamedProfile(i)
 		}
 		if was, ok := deployed[key]; ok {
-			s.before = asPoolResource(r.cluster.before.Get(inlinePools.Index(was)))
+			s.before = asPoolResource(r.cluster.before.Get(InlinePools.Index(was)))
 		} else if name.IsUnknown() && !r.cluster.isNew() {
 			s.before = s.after // it may be any of the deployed pools
 		}
 		if inRequest {
-			s.own, s.base = true, inlinePools.Index(at)
+			s.own, s.base = true, InlinePools.Index(at)
 			s.asked = asPoolResource(r.Body.Get(s.base))
 		}
 		pools = append(pools, pool{s})
@@ -48,12 +49,12 @@ func (r *review) listPools() []pool {
 
 // unnamedProfile finds the place in the request of a pool whose name is unknown.
 func (r *review) unnamedProfile(position int) (int, bool) {
-	return position, r.cluster.asked.Get(inlinePools.Index(position)).Field("name").IsUnknown()
+	return position, r.cluster.asked.Get(InlinePools.Index(position)).Field("name").IsUnknown()
 }
 
 func profilesByName(cluster arm.Value) map[string]int {
 	positions := map[string]int{}
-	for i, profile := range cluster.Get(inlinePools).Items() {
+	for i, profile := range cluster.Get(InlinePools).Items() {
 		if name := profile.Field("name"); !name.IsUnknown() {
 			positions[strings.ToLower(name.Text())] = i
 		}
@@ -62,7 +63,7 @@ func profilesByName(cluster arm.Value) map[string]int {
 }
 
 func profileNamed(cluster arm.Value, name string) arm.Value {
-	for _, profile := range cluster.Get(inlinePools).Items() {
+	for _, profile := range cluster.Get(InlinePools).Items() {
 		if profile.Field("name").Is(name) {
 			return profile
 		}

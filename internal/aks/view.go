@@ -9,7 +9,7 @@ import (
 
 // PoolIndex returns the position of a pool in a cluster's properties.agentPoolProfiles.
 func PoolIndex(cluster arm.Value, name string) (int, bool) {
-	for i, profile := range cluster.Get(inlinePools).Items() {
+	for i, profile := range cluster.Get(InlinePools).Items() {
 		if profile.Field("name").Is(name) {
 			return i, true
 		}
@@ -23,14 +23,14 @@ func PoolOf(clusterID arm.ID, cluster arm.Value, name string) arm.Value {
 	if !ok {
 		return arm.Value{}
 	}
-	profile := cluster.Get(inlinePools).Item(i)
+	profile := cluster.Get(InlinePools).Item(i)
 	return poolResource(clusterID.Child("agentPools", profile.Field("name").Text()), profile)
 }
 
 // PoolsOf returns those of a cluster's pools whose names are known, as resources of their own.
 func PoolsOf(clusterID arm.ID, cluster arm.Value) []arm.Resource {
 	var pools []arm.Resource
-	for _, profile := range cluster.Get(inlinePools).Items() {
+	for _, profile := range cluster.Get(InlinePools).Items() {
 		if name := profile.Field("name"); name.IsSet() {
 			id := clusterID.Child("agentPools", name.Text())
 			pools = append(pools, arm.Resource{ID: id, Body: poolResource(id, profile)})
@@ -111,6 +111,6 @@ func WithPower(cluster arm.Value, running bool) arm.Value {
 	if running {
 		state = object("code", "Running")
 	}
-	pools := cluster.Get(inlinePools).Map(func(_ string, profile arm.Value) arm.Value { return profile.With("powerState", state) })
-	return cluster.With("properties.powerState", state).With(inlinePools, pools)
+	pools := cluster.Get(InlinePools).Map(func(_ string, profile arm.Value) arm.Value { return profile.With("powerState", state) })
+	return cluster.With("properties.powerState", state).With(InlinePools, pools)
 }

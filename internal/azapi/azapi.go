@@ -235,7 +235,7 @@ func (r Request) UnreadTriggers() (queries []string) {
 
 func region(location arm.Value) arm.Value {
 	if text, ok := location.AsString(); ok {
-		return arm.String(strings.ToLower(strings.ReplaceAll(text, " ", "")))
+		return arm.String(arm.Region(text))
 	}
 	return location
 }

@@ -103,7 +103,7 @@ func (r *Resource) ID(attributes arm.Value, subscription, seed string) arm.ID {
 	}
 	switch r {
 	case VersionsData:
-		return arm.SubscriptionID(subscription).Resource("Microsoft.ContainerService/locations", normalLocation(part("location")))
+		return arm.SubscriptionID(subscription).Resource("Microsoft.ContainerService/locations", arm.Region(part("location")))
 	case PoolData:
 		return cluster("kubernetes_cluster_name").Child("agentPools", part("name"))
 	case Pool:

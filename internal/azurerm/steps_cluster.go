@@ -11,7 +11,6 @@ import (
 )
 
 const (
-	poolProfiles     arm.Path = "properties.agentPoolProfiles"
 	controlPlane     arm.Path = "properties.kubernetesVersion"
 	servicePrincipal arm.Path = "properties.servicePrincipalProfile"
 	vaultEncryption  arm.Path = "properties.securityProfile.azureKeyVaultKms"
@@ -48,7 +47,7 @@ func (r *router) updateCluster() {
 
 // editCluster makes the change to all but the pools, which have requests of their own.
 func (r *router) editCluster(current arm.Value) arm.Value {
-	body := r.change.ToARM(Remote{ID: r.ID, Body: Steady(current)}).Body.With(poolProfiles, current.Get(poolProfiles))
+	body := r.change.ToARM(Remote{ID: r.ID, Body: Steady(current)}).Body.With(aks.InlinePools, current.Get(aks.InlinePools))
 	if r.changesServicePrincipal() {
 		body = body.With(servicePrincipal, current.Get(servicePrincipal))
 	}
@@ -178,7 +177,7 @@ func (r *router) withVault(body, current arm.Value) arm.Value {
 // change names, and those of the deployed cluster's pools.
 func (c *Change) Subnets(cluster arm.Value) []arm.ID {
 	var subnets []arm.ID
-	for _, value := range arm.List(c.After, cluster.Get(poolProfiles)).Leaves() {
+	for _, value := range arm.List(c.After, cluster.Get(aks.InlinePools)).Leaves() {
 		id, ok := value.ID()
 		if ok && id.Type().Is("Microsoft.Network/virtualNetworks/subnets") && !slices.ContainsFunc(subnets, id.Equal) {
 			subnets = append(subnets, id)

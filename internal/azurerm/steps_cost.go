@@ -27,7 +27,7 @@ func (r *router) alterations(op Operation, profile arm.Path) []alteration {
 
 	var all []alteration
 	for _, change := range r.predict(op).Changes {
-		if _, inPool := change.Path.Under(poolProfiles); inPool {
+		if _, inPool := change.Path.Under(aks.InlinePools); inPool {
 			continue
 		}
 		a := alteration{Change: change, origin: body.OriginAt(change.Path)}
@@ -67,7 +67,7 @@ func (r *router) alterations(op Operation, profile arm.Path) []alteration {
 func (r *router) differencesIn(profile arm.Path) []Difference {
 	var own []Difference
 	for _, d := range r.differences {
-		rest, inPool := d.Property.Under(poolProfiles.Index(0))
+		rest, inPool := d.Property.Under(aks.InlinePools.Index(0))
 		if d.Property == "" || inPool != (profile != "") {
 			continue
 		}

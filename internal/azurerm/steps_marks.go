@@ -27,7 +27,7 @@ var drainedProperties = []arm.Path{"mode", "count", "enableAutoScaling", "minCou
 // of any unfinished rotation. A temporary pool is hidden, or takes the name of the
 // pool that is gone, and a drained pool has its old scale.
 func Steady(cluster arm.Value) arm.Value {
-	profiles := cluster.Get(poolProfiles)
+	profiles := cluster.Get(aks.InlinePools)
 	var names []string
 	marked := false
 	for _, profile := range profiles.Items() {
@@ -38,7 +38,7 @@ func Steady(cluster arm.Value) arm.Value {
 	if !marked {
 		return cluster
 	}
-	return cluster.With(poolProfiles, profiles.Map(func(_ string, profile arm.Value) arm.Value {
+	return cluster.With(aks.InlinePools, profiles.Map(func(_ string, profile arm.Value) arm.Value {
 		if principal := profile.Field("tags").Field(tagStandIn); principal.IsSet() {
 			if principal.Is(names...) {
 				return arm.Value{}
@@ -130,7 +130,7 @@ func WithPool(cluster arm.Value, name string, pool arm.Value) arm.Value {
 	}
 	i, exists := aks.PoolIndex(cluster, name)
 	if !exists {
-		i = cluster.Get(poolProfiles).Len()
+		i = cluster.Get(aks.InlinePools).Len()
 	}
-	return cluster.With(poolProfiles.Index(i), profile)
+	return cluster.With(aks.InlinePools.Index(i), profile)
 }

@@ -44,11 +44,11 @@ func (r *router) updatePoolResource() {
 
 func (r *router) defaultPool() poolJob {
 	was, name := r.change.Before.Get(defaultPoolName).Text(), r.change.After.Get(defaultPoolName)
-	job := poolJob{was: was, name: name.Text(), block: "default_node_pool", profile: poolProfiles.Index(0)}
+	job := poolJob{was: was, name: name.Text(), block: "default_node_pool", profile: aks.InlinePools.Index(0)}
 	if name.IsUnknown() {
 		job.name = arm.Placeholder(was)
 	}
-	bare := r.world.cluster.Without(poolProfiles)
+	bare := r.world.cluster.Without(aks.InlinePools)
 	job.change = func(pool arm.Value) arm.Value {
 		changed := r.change.ToARM(Remote{ID: r.ID, Body: WithPool(bare, was, pool)}).Body
 		return arm.Object().With("properties", changed.Get(job.profile).Without("name"))

@@ -71,10 +71,10 @@ func featureRows() []*field {
 		).since(3, 30).off(`{"dnsZoneResourceIds": null, "nginx": null, "identity": null}`).switchedBy("enabled"),
 		block("workload_autoscaler_profile", "workloadAutoScalerProfile",
 			flag("keda_enabled", "keda.enabled").defaults(false).sparingly(),
-			flag("vertical_pod_autoscaler_enabled", "verticalPodAutoscaler.enabled").sticking().since(3, 47).defaults(false).sparingly(),
+			flag("vertical_pod_autoscaler_enabled", "verticalPodAutoscaler.enabled").since(3, 47).defaults(false).sparingly(),
 			text("vertical_pod_autoscaler_controlled_values", "").since(3, 47).readOnly().retired(gone),
 			text("vertical_pod_autoscaler_update_mode", "").since(3, 47).readOnly().retired(gone),
-		).since(3, 29).lingers().presentIf(anySet("keda", "verticalPodAutoscaler")),
+		).sticking().since(3, 29).lingers().presentIf(anySet("keda", "verticalPodAutoscaler")),
 		serviceMeshBlock(),
 	}
 }

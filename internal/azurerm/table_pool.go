@@ -121,7 +121,7 @@ func (k poolKind) rows() []*field {
 				whole("port_start", "portStart").is(between(1, 65535)),
 				whole("port_end", "portEnd").is(between(1, 65535)),
 				text("protocol", "protocol").oneOf("TCP", "UDP"),
-			).shaped(shapeList).since(3, 90),
+			).shaped(shapeList).since(3, 90).sticking(),
 			texts("application_security_group_ids", "applicationSecurityGroups").since(3, 90).id("Microsoft.Network/applicationSecurityGroups"),
 			textMap("node_public_ip_tags", "nodePublicIPTags").via(asIPTags).replaces(),
 		).since(3, 41).lingers().presentIf(anySet("allowedHostPorts", "applicationSecurityGroups", "nodePublicIPTags")),

@@ -160,11 +160,9 @@ func (f *field) anyCase() *field { f.loose = strings.ToLower; return f }
 
 // location makes the row a region or an edge zone, whose display name is the same place.
 func (f *field) location() *field {
-	f.normalize, f.fold = normalLocation, normalLocation
+	f.normalize, f.fold = arm.Region, arm.Region
 	return f.is(validNonEmpty)
 }
-
-func normalLocation(s string) string { return strings.ReplaceAll(strings.ToLower(s), " ", "") }
 
 // instant makes the row a time, which is the same in any zone.
 func (f *field) instant() *field {

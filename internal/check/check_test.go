@@ -78,6 +78,8 @@ func TestVerdicts(t *testing.T) {
 		nodesOnly    = `; vnet_subnet_id = "` + subnets + `nodes"`
 		nodesAndPods = nodesOnly + `; pod_subnet_id = "` + subnets + `pods"`
 		lock         = `resource "azurerm_management_lock" "l" {; name = "l"; scope = azurerm_kubernetes_cluster.c.id; lock_level = "CanNotDelete"; }; `
+		scaler       = "workload_autoscaler_profile { vertical_pod_autoscaler_enabled = "
+		ports        = `node_public_ip_enabled = true; node_network_profile {; allowed_host_ports {; port_start = 80; port_end = 81; protocol = "TCP"; }; }`
 		backend      = `terraform {; backend "azurerm" {}; }; `
 		expired      = `kubernetes_version = "1.28"`
 	)
@@ -125,6 +127,9 @@ func TestVerdicts(t *testing.T) {
 		"setting rotated away":     {plain + pool("linux_os_config { swap_file_size_mb = 100 }"), plain + pool(`temporary_name_for_rotation = "tmp"`), "none rotate warning:rotation"},
 		"rotation is no reimage":   {plain + pool(""), plain + pool(`fips_enabled = true; temporary_name_for_rotation = "tmp"`), "none rotate warning:rotation"},
 		"our pod subnet removed":   {cluster("provider = slipway; "+network(""), one+nodesAndPods), cluster("provider = slipway; "+network(""), one+nodesOnly), "rotate warning:pool-rotation"},
+		"scaler switched off":      {cluster(scaler+"true }", one), cluster(scaler+"false }", one), "update"},
+		"scaler removed":           {cluster(scaler+"true }", one), plain, "update warning:permanent-drift"},
+		"ports removed":            {plain + pool(ports), plain + pool("node_public_ip_enabled = true; node_network_profile {}"), "none update warning:permanent-drift"},
 		"ranges removed":           {cluster(`api_server_access_profile { authorized_ip_ranges = ["192.0.2.0/24"] }`, one), plain, "update warning:permanent-drift"},
 		"rotation under a lock":    {plain + lock, cluster("", bigger+`; temporary_name_for_rotation = "tmp"`) + lock, "rotate warning:rotation warning:resource-locked"},
 		"eviction, no spot":        {"", plain + pool(`eviction_policy = "Deallocate"`), "create create error"},

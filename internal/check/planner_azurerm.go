@@ -84,7 +84,7 @@ func terraformAction(action Action) terraform.Action {
 func knownToTerraform(planned cty.Value) cty.Value {
 	marked, err := cty.Transform(planned, func(_ cty.Path, v cty.Value) (cty.Value, error) {
 		if _, awaited := tfvalue.Awaits(v.Marks()); !v.IsKnown() && !awaited {
-			v = v.Mark(tfvalue.Unsupplied{Reason: "only the state holds it: pass --state"})
+			v = v.Mark(tfvalue.Unsupplied{Reason: onlyInState})
 		}
 		return v, nil
 	})

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/slipway-aks/slipway/internal/aks"
 	"github.com/slipway-aks/slipway/internal/arm"
 	"github.com/slipway-aks/slipway/internal/template"
 	"github.com/slipway-aks/slipway/internal/template/bicep"
@@ -158,7 +159,7 @@ func (s *side) warnOfLeftovers() {
 	for _, w := range s.writes {
 		id := s.locate(w.ID)
 		declared[id.Key()], origins[w.Address] = true, w.Origin
-		for _, pool := range w.Body.Get("properties.agentPoolProfiles").Items() {
+		for _, pool := range w.Body.Get(aks.InlinePools).Items() {
 			declared[id.Child("agentPools", pool.Field("name").Text()).Key()] = true
 		}
 	}

@@ -12,6 +12,8 @@ import (
 
 // What follows keeps our own ignorance from passing for a change.
 
+const onlyInState = "only the state holds it: pass --state"
+
 // isUnsupplied reports whether v is unknown to us, though Terraform will know it at plan.
 func isUnsupplied(v arm.Value) bool { return v.IsUnknown() && v.Reason() != tfvalue.AfterApply }
 
@@ -105,14 +107,13 @@ func (p *planner) alignUnknowns(c *proposal, config *azurerm.Config, prior arm.V
 
 // maybeApplied is for a value that an apply gives, where no state says whether that apply is past.
 func maybeApplied(v arm.Value) arm.Value {
-	const reason = "only the state holds it: pass --state"
 	if v.Reason() != tfvalue.AfterApply {
 		return v
 	}
 	if id, ok := v.ID(); ok {
-		return arm.UnknownID(id, reason).From(v.Origin())
+		return arm.UnknownID(id, onlyInState).From(v.Origin())
 	}
-	return arm.Unknown(reason).From(v.Origin())
+	return arm.Unknown(onlyInState).From(v.Origin())
 }
 
 // withKnownParents copies the value at path from source into v. If it lies

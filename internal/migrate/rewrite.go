@@ -20,13 +20,13 @@ type rewriter struct {
 }
 
 // entries returns the entries at the step's From. What may hide more is left to the user.
-func (r rewriter) entries(todo string) (entries []*source.Entry) {
+func (r rewriter) entries(byHand string) (entries []*source.Entry) {
 	path := r.From.Steps()
 	key := path[len(path)-1]
 	objects, unseen := reach(r.inputs, path[:len(path)-1])
 	for _, h := range unseen {
-		if r.isNewTo(r.site) && h.mayHave(key) && todo != "" {
-			r.leave(h.Place, "if what is passed here has %s, %s", r.From, todo)
+		if r.isNewTo(r.site) && h.mayHave(key) && byHand != "" {
+			r.leave(h.Place, "if what is passed here has %s, %s", r.From, byHand)
 		}
 	}
 	for _, o := range objects {
@@ -38,11 +38,11 @@ func (r rewriter) entries(todo string) (entries []*source.Entry) {
 }
 
 func (r rewriter) drop() {
-	todo := r.Advice
+	byHand := r.Advice
 	if r.Only == nil && r.If == "" && r.Unless == "" {
-		todo = cmp.Or(todo, "remove it")
+		byHand = cmp.Or(byHand, "remove it")
 	}
-	for _, entry := range r.entries(todo) {
+	for _, entry := range r.entries(byHand) {
 		switch {
 		case r.guarded == yes && (r.Only == nil || slices.ContainsFunc(r.Only, entry.Value.Constant.Equal)):
 			entry.Remove()
@@ -53,16 +53,16 @@ func (r rewriter) drop() {
 }
 
 func (r rewriter) move() {
-	todo := "move it to " + string(r.To)
+	byHand := "move it to " + string(r.To)
 	if r.From == r.To {
-		todo = "convert it for version " + r.release.Original()
+		byHand = "convert it for version " + r.release.Original()
 	}
 	if r.Convert.Format != "" {
-		todo += ", as " + fmt.Sprintf(r.Convert.Format, "VALUE")
+		byHand += ", as " + fmt.Sprintf(r.Convert.Format, "VALUE")
 	}
-	for _, entry := range r.entries(todo) {
+	for _, entry := range r.entries(byHand) {
 		if r.guarded == maybe || !r.moveEntry(entry) {
-			r.Advice = cmp.Or(r.Advice, todo)
+			r.Advice = cmp.Or(r.Advice, byHand)
 			r.leave(entry.Place, "%s", r.advise(string(r.From)+" cannot be rewritten safely"))
 		}
 	}

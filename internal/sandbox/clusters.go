@@ -12,10 +12,7 @@ import (
 	"github.com/slipway-aks/slipway/internal/arm"
 )
 
-const (
-	profilesPath arm.Path = "properties.agentPoolProfiles"
-	powerPath    arm.Path = "properties.powerState.code"
-)
+const powerPath arm.Path = "properties.powerState.code"
 
 func (rs routes) addClusters() {
 	for _, t := range []arm.Type{aks.Clusters, aks.Pools, aks.MaintenanceWindows} {
@@ -158,14 +155,14 @@ func keepOthersStates(before, after arm.Value) arm.Value {
 	if before.IsAbsent() {
 		return after
 	}
-	profiles := after.Get(profilesPath).Map(func(_ string, profile arm.Value) arm.Value {
+	profiles := after.Get(aks.InlinePools).Map(func(_ string, profile arm.Value) arm.Value {
 		if i, found := aks.PoolIndex(before, profile.Field("name").Text()); found {
-			old := before.Get(profilesPath).Item(i)
+			old := before.Get(aks.InlinePools).Item(i)
 			return profile.With("provisioningState", old.Field("provisioningState")).With("eTag", old.Field("eTag"))
 		}
 		return profile
 	})
-	return after.With(profilesPath, profiles).With(statePath, before.Get(statePath))
+	return after.With(aks.InlinePools, profiles).With(statePath, before.Get(statePath))
 }
 
 // stateDuring names the operation that turns one cluster or pool into another.
@@ -183,8 +180,8 @@ func stateDuring(before, after arm.Value) string {
 	case changes("properties.count"):
 		return scaling
 	}
-	for i := range after.Get(profilesPath).Len() {
-		if changes(profilesPath.Index(i).Key("count")) {
+	for i := range after.Get(aks.InlinePools).Len() {
+		if changes(aks.InlinePools.Index(i).Key("count")) {
 			return scaling
 		}
 	}

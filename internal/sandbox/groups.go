@@ -103,7 +103,6 @@ func requireLocation(body arm.Value) error {
 	return nil
 }
 
-// regionOf returns a resource's location as ARM stores it: "West Europe" is "westeurope".
 func regionOf(body arm.Value) string {
-	return strings.ToLower(strings.ReplaceAll(body.Field("location").Text(), " ", ""))
+	return arm.Region(body.Field("location").Text())
 }

@@ -73,13 +73,13 @@ func (c *cloud) editPools(id arm.ID, edit func(profile arm.Value) arm.Value) {
 	if cluster.IsAbsent() {
 		return
 	}
-	profiles := cluster.Get(profilesPath).Map(func(_ string, profile arm.Value) arm.Value {
+	profiles := cluster.Get(aks.InlinePools).Map(func(_ string, profile arm.Value) arm.Value {
 		if id == clusterID || profile.Field("name").Is(id.Name()) {
 			return edit(profile)
 		}
 		return profile
 	})
-	c.store.put(clusterID, cluster.With(profilesPath, profiles))
+	c.store.put(clusterID, cluster.With(aks.InlinePools, profiles))
 }
 
 // remove deletes a resource, what lies below it, and what its clusters own.
