@@ -58,7 +58,7 @@ linters:
           deny: [{pkg: github.com/slipway-aks/slipway, desc: see docs/architecture.md}]
         helpers:
           list-mode: lax
-          files: ["**/internal/fspath/**", "**/internal/wildcard/**", "!$test"]
+          files: ["**/internal/fspath/**", "**/internal/hcltext/**", "**/internal/wildcard/**", "!$test"]
           deny: [{pkg: github.com/slipway-aks/slipway, desc: see docs/architecture.md}]
         tfvalue:
           list-mode: lax
@@ -141,6 +141,7 @@ linters:
           files: ["**/internal/fetch/**", "!$test"]
           deny: [{pkg: github.com/slipway-aks/slipway, desc: see docs/architecture.md}]
           allow:
+            - github.com/slipway-aks/slipway/internal/hcltext
             - github.com/slipway-aks/slipway/internal/git
             - github.com/slipway-aks/slipway/internal/textfile
             - github.com/slipway-aks/slipway/internal/fspath
@@ -149,6 +150,7 @@ linters:
           files: ["**/internal/terraform/**", "!$test"]
           deny: [{pkg: github.com/slipway-aks/slipway, desc: see docs/architecture.md}]
           allow:
+            - github.com/slipway-aks/slipway/internal/hcltext
             - github.com/slipway-aks/slipway/internal/arm
             - github.com/slipway-aks/slipway/internal/finding
             - github.com/slipway-aks/slipway/internal/git
@@ -227,6 +229,7 @@ linters:
           files: ["**/internal/sandbox/**", "!$test"]
           deny: [{pkg: github.com/slipway-aks/slipway, desc: see docs/architecture.md}]
           allow:
+            - github.com/slipway-aks/slipway/internal/hcltext
             - github.com/slipway-aks/slipway/internal/aks
             - github.com/slipway-aks/slipway/internal/arm
             - github.com/slipway-aks/slipway/internal/finding
@@ -296,6 +299,7 @@ linters:
           files: ["**/internal/migrate/**", "!$test"]
           deny: [{pkg: github.com/slipway-aks/slipway, desc: see docs/architecture.md}]
           allow:
+            - github.com/slipway-aks/slipway/internal/hcltext
             - github.com/slipway-aks/slipway/internal/aks
             - github.com/slipway-aks/slipway/internal/arm
             - github.com/slipway-aks/slipway/internal/finding

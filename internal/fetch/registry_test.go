@@ -159,4 +159,9 @@ func TestTokens(t *testing.T) {
 		t.Error(diff)
 	}
 	wantError(t, err, ".tofurc cannot be read")
+
+	deep := filepath.Join(home, "deep.tfrc")
+	must(t, os.WriteFile(deep, []byte("a = "+strings.Repeat("[", 100_000)), 0o600))
+	_, err = readTokens([]string{"TF_CLI_CONFIG_FILE=" + deep})
+	wantError(t, err, "deep.tfrc cannot be read: this nests deeper than the limit")
 }

@@ -10,10 +10,9 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 	svchost "github.com/hashicorp/terraform-svchost"
 
+	"github.com/slipway-aks/slipway/internal/hcltext"
 	"github.com/slipway-aks/slipway/internal/textfile"
 )
 
@@ -74,12 +73,9 @@ func (t tokens) addFile(path string) error {
 	if err != nil {
 		return err
 	}
-	var file *hcl.File
-	var diags hcl.Diagnostics
-	if filepath.Ext(path) == ".json" {
-		file, diags = hcljson.Parse(text, path)
-	} else {
-		file, diags = hclsyntax.ParseConfig(text, path, hcl.InitialPos)
+	body, diags := hcltext.ParseFile(text, path)
+	if hcltext.IsPastLimit(diags) {
+		return fmt.Errorf("the tokens in %s cannot be read: %s", path, diags[0].Summary)
 	}
 	var config struct {
 		Credentials []struct {
@@ -89,7 +85,7 @@ func (t tokens) addFile(path string) error {
 		} `hcl:"credentials,block"`
 		Rest hcl.Body `hcl:",remain"`
 	}
-	if diags.HasErrors() || gohcl.DecodeBody(file.Body, nil, &config).HasErrors() {
+	if diags.HasErrors() || gohcl.DecodeBody(body, nil, &config).HasErrors() {
 		return fmt.Errorf("the tokens in %s cannot be read", path) // a diagnostic might quote one
 	}
 	for _, credentials := range config.Credentials {

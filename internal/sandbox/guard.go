@@ -11,10 +11,9 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 
 	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/internal/hcltext"
 	"github.com/slipway-aks/slipway/internal/textfile"
 	"github.com/slipway-aks/slipway/internal/tfbackend"
 )
@@ -166,13 +165,12 @@ func backendsIn(file string) (backends []tfbackend.Backend, err error) {
 	if err != nil {
 		return nil, err
 	}
-	var parsed *hcl.File
-	if filepath.Ext(file) == ".json" {
-		parsed, _ = hcljson.Parse(text, file)
-	} else {
-		parsed, _ = hclsyntax.ParseConfig(text, file, hcl.InitialPos)
+	body, diags := hcltext.ParseFile(text, file)
+	if hcltext.IsPastLimit(diags) {
+		return nil, fmt.Errorf("%s:%d: %s, so it was not read, and may keep the state remotely",
+			file, diags[0].Subject.Start.Line, diags[0].Summary)
 	}
-	for _, settings := range blocks(parsed.Body, hcl.BlockHeaderSchema{Type: "terraform"}) {
+	for _, settings := range blocks(body, hcl.BlockHeaderSchema{Type: "terraform"}) {
 		for _, block := range blocks(settings.Body, hcl.BlockHeaderSchema{Type: "cloud"}) {
 			backends = append(backends, tfbackend.Backend{File: file, Kind: block.Type})
 		}

@@ -39,6 +39,10 @@ func TestGuard(t *testing.T) {
 		"a comment":     {files: files{"main.tf": "/* " + remote + " */"}},
 		"broken files": {files: files{"a.tf": "terraform {", "b.tf.json": "[", "c.tf": "\"",
 			"terraform.tfstate": ""}},
+		"deep nesting": {
+			files:   files{"main.tf": "a = " + strings.Repeat("[", 100_000)},
+			refusal: "main.tf:1: this nests deeper than the limit",
+		},
 		"a local override": {files: files{"main.tf": remote,
 			"local_override.tf": strings.Replace(remote, "azurerm", "local", 1)}},
 		"another folder": {files: files{"prod/main.tf": remote}},

@@ -6,9 +6,10 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/slipway-aks/slipway/internal/hcltext"
 )
 
 // Address names a resource instance.
@@ -37,7 +38,7 @@ func (a Address) local() string {
 
 // ParseAddress reads an address as Terraform prints it.
 func ParseAddress(text string) (Address, error) {
-	traversal, diags := hclsyntax.ParseTraversalAbs([]byte(text), "", hcl.InitialPos)
+	traversal, diags := hcltext.ParseTraversalAbs([]byte(text), "", hcl.InitialPos)
 	if address, ok := addressOf(traversal); ok && !diags.HasErrors() && address.Type != "" {
 		return address, nil
 	}

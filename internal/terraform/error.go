@@ -33,8 +33,10 @@ func firstError(diags hcl.Diagnostics, file string) error {
 		if diag.Subject != nil {
 			at = *diag.Subject
 		}
-		err := errorAt(at, "%s: %s", diag.Summary, oneLine(diag.Detail))
-		err.summary = diag.Summary
+		err := &Error{Origin: originOf(at), Message: diag.Summary, summary: diag.Summary}
+		if diag.Detail != "" {
+			err.Message += ": " + oneLine(diag.Detail)
+		}
 		return err
 	}
 	return nil

@@ -6,8 +6,9 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/slipway-aks/slipway/internal/hcltext"
 )
 
 // jsonShape says what JSON syntax leaves to a schema: which properties are
@@ -73,43 +74,13 @@ const jsonComment = "//"
 
 // parseJSON translates JSON syntax, so that all else reads one kind of tree.
 func parseJSON(path string, text []byte, shape *jsonShape) (*hclsyntax.Body, error) {
-	if err := checkJSON(path, text); err != nil {
-		return nil, err
-	}
-	root, diags := hcljson.ParseExpression(text, path)
+	root, diags := hcltext.ParseJSON(text, path)
 	if err := firstError(diags, path); err != nil {
 		return nil, err
 	}
 	t := jsonTranslator{text: text}
 	body := t.body(root, shape)
 	return body, t.err
-}
-
-// checkJSON refuses text that nests too deeply or holds too much, before a parser takes the memory.
-func checkJSON(path string, text []byte) error {
-	depth, commas, quoted := 0, 0, false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '"':
-			quoted = !quoted
-		case quoted && c == '\\':
-			i++
-		case quoted:
-			quoted = c != '\n'
-		case c == '[' || c == '{':
-			depth++
-			if depth > maxNesting {
-				return tooDeep(rangeAt(path, text, i))
-			}
-		case c == ',':
-			if commas++; commas > maxJSONValues {
-				return errorAt(rangeAt(path, text, i), "this has more than the limit of %d values", maxJSONValues)
-			}
-		case c == ']' || c == '}':
-			depth = max(0, depth-1)
-		}
-	}
-	return nil
 }
 
 type jsonTranslator struct {

@@ -7,6 +7,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/slipway-aks/slipway/internal/hcltext"
 )
 
 // formatWidth finds a width or precision in the millions.
@@ -68,7 +70,7 @@ func (c call) wouldExplode(args []cty.Value) bool {
 	case "csvdecode":
 		return strings.Count(text(0), ",")+strings.Count(text(0), "\n") > maxElements
 	case "jsondecode":
-		return checkJSON("", []byte(text(0))) != nil
+		return hcltext.CheckJSON("", []byte(text(0))) != nil
 	case "yamldecode":
 		return isYAMLTooLarge(text(0))
 	}
@@ -84,7 +86,7 @@ func isYAMLTooLarge(text string) bool {
 	if yaml.Unmarshal([]byte(text), &document) != nil {
 		// The function will say what is wrong, unless that is the depth, which its own parser would not survive.
 		return strings.Count(text, "[")+strings.Count(text, "{")+strings.Count(text, "- ")+strings.Count(text, "? ") >
-			harmlessNesting
+			maxYAMLOpeners
 	}
 	elements := 0
 	var exceeds func(node *yaml.Node, depth int) bool

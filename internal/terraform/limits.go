@@ -4,11 +4,9 @@ package terraform
 // evaluating stops with an [Error].
 const (
 	maxSourceBytes   = 16 << 20  // of one source file, or one that a function reads
-	maxNativeBytes   = 4 << 20   // of text in the native syntax, whose tokens take hundreds of bytes each
-	maxPunctuation   = 500_000   // brackets, commas and operators in such a text
-	maxJSONValues    = 500_000   // in one source file or call of jsondecode
 	maxYAMLEntries   = 200_000   // lines and commas in one call of yamldecode
-	maxNesting       = 200       // of brackets, blocks, values and templates
+	maxYAMLOpeners   = 5000      // in a document that does not parse, any of which may nest
+	maxNesting       = 200       // of values
 	maxModuleDepth   = 64        // of modules that call modules
 	maxCalls         = 10_000    // module blocks in the tree of one root
 	maxTemplateDepth = 16        // of templates that render templates

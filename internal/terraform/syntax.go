@@ -10,6 +10,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/slipway-aks/slipway/internal/hcltext"
 )
 
 // argument returns the expression of a block's argument, or nil. The block may be nil.
@@ -113,7 +115,7 @@ func staticTraversal(expr hclsyntax.Expression) hcl.Traversal {
 		return staticTraversal(e.Source)
 	}
 	if text := constantText(expr); text != "" {
-		traversal, diags := hclsyntax.ParseTraversalAbs([]byte(text), expr.Range().Filename, expr.Range().Start)
+		traversal, diags := hcltext.ParseTraversalAbs([]byte(text), expr.Range().Filename, expr.Range().Start)
 		if !diags.HasErrors() {
 			return traversal
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/slipway-aks/slipway/internal/finding"
+	"github.com/slipway-aks/slipway/internal/hcltext"
 )
 
 // Generated is a file that a wrapper writes.
@@ -50,7 +51,7 @@ func (w *WorkDir) parseGenerated(name string, shape *jsonShape) (*File, error) {
 	if generated.Line > 0 && !isJSON {
 		text, shownAs = append(bytes.Repeat([]byte("\n"), generated.Line-1), text...), generated.At.Filename
 	}
-	if len(unknowns) > 0 && len(text) <= maxNativeBytes {
+	if len(unknowns) > 0 {
 		text = interpolatePlaceholders(text)
 	}
 	file, err := parseFile(shownAs, text, shape)
@@ -78,7 +79,7 @@ func (w *WorkDir) parseGenerated(name string, shape *jsonShape) (*File, error) {
 
 // interpolatePlaceholders makes expressions of the placeholders that stand inside strings.
 func interpolatePlaceholders(text []byte) (result []byte) {
-	tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos) // the parser reports the rest
+	tokens, _ := hcltext.LexConfig(text, "", hcl.InitialPos) // the parser reports the rest
 	copied := 0
 	for _, token := range tokens {
 		if token.Type == hclsyntax.TokenQuotedLit || token.Type == hclsyntax.TokenStringLit {

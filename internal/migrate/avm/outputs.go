@@ -11,6 +11,7 @@ import (
 
 	"github.com/slipway-aks/slipway/internal/arm"
 	"github.com/slipway-aks/slipway/internal/azurerm/schema"
+	"github.com/slipway-aks/slipway/internal/hcltext"
 	"github.com/slipway-aks/slipway/internal/migrate/source"
 )
 
@@ -98,9 +99,9 @@ func (c *call) output(name string) string {
 
 // rewriteReads makes what reads the old module's outputs in a file read their successors.
 func (c *call) rewriteReads(f *source.File) {
-	syntax, diagnostics := hclsyntax.ParseConfig([]byte(f.Text()), f.Path, hcl.InitialPos)
+	body, diagnostics := hcltext.ParseConfig([]byte(f.Text()), f.Path)
 	if !diagnostics.HasErrors() {
-		c.rewriteReadsIn(f, syntax.Body.(*hclsyntax.Body))
+		c.rewriteReadsIn(f, body)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/internal/hcltext"
 	"github.com/slipway-aks/slipway/internal/migrate/source"
 	"github.com/slipway-aks/slipway/internal/terraform"
 	"github.com/slipway-aks/slipway/internal/tfvalue"
@@ -24,7 +25,7 @@ type expression struct {
 
 // parse returns nil syntax for text that is no expression.
 func parse(text string) expression {
-	syntax, diagnostics := hclsyntax.ParseExpression([]byte(text+"\n"), "", hcl.InitialPos)
+	syntax, diagnostics := hcltext.ParseExpression([]byte(text+"\n"), "", hcl.InitialPos)
 	if diagnostics.HasErrors() {
 		return expression{}
 	}
@@ -43,7 +44,7 @@ func (e expression) sourceOf(part hclsyntax.Expression) string {
 }
 
 func standsAlone(text string) bool {
-	_, diagnostics := hclsyntax.ParseConfig([]byte("x = "+text+"\n"), "", hcl.InitialPos)
+	_, diagnostics := hcltext.ParseConfig([]byte("x = "+text+"\n"), "")
 	return !diagnostics.HasErrors()
 }
 

@@ -11,16 +11,17 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/slipway-aks/slipway/internal/hcltext"
 	"github.com/slipway-aks/slipway/internal/tfvalue"
 )
 
 var hclLanguage = language{
 	parse: func(path string, text []byte) (any, error) {
-		file, diags := hclsyntax.ParseConfig(text, path, hcl.InitialPos)
+		body, diags := hcltext.ParseConfig(text, path)
 		if diags.HasErrors() {
 			return nil, diags
 		}
-		return file.Body, nil
+		return body, nil
 	},
 	quote:  func(s string) string { return string(hclwrite.TokensForValue(cty.StringVal(s)).Bytes()) },
 	assign: " = ",
