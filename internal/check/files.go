@@ -17,6 +17,7 @@ import (
 // call is parsed once and Git starts once. It is safe for concurrent use.
 type files struct {
 	fetcher terraform.Fetcher
+	dataDir string
 	date    time.Time // on which a unit's dependencies are applied
 
 	mu      sync.Mutex
@@ -26,7 +27,7 @@ type files struct {
 
 func newFiles(job Job) *files {
 	return &files{
-		fetcher: job.Fetcher, date: job.Date,
+		fetcher: job.Fetcher, dataDir: job.Input.DataDir(), date: job.Date,
 		loaders: map[string]*terraform.Loader{}, commits: map[[2]string]*commit{},
 	}
 }
@@ -42,7 +43,7 @@ func (f *files) loader(source terraform.Source, moduleDirs map[string]string) *t
 			name, version := release[:at], strings.TrimPrefix(release[at:], "@")
 			dirs = append(dirs, terraform.ModuleDir{Name: name, Version: version, Dir: moduleDirs[release]})
 		}
-		f.loaders[key] = terraform.NewLoader(terraform.Disk(), dirs...)
+		f.loaders[key] = terraform.NewLoader(terraform.Disk(), dirs...).WithDataDir(f.dataDir)
 		if f.fetcher != nil {
 			f.loaders[key] = f.loaders[key].Fetching(f.fetcher, ClusterInterest)
 		}
@@ -67,6 +68,7 @@ func (f *files) commit(ctx context.Context, dir, ref string) (*commit, error) {
 		if err != nil {
 			return nil, err
 		}
+		opened.IgnoreDataDir(f.dataDir)
 		if f.fetcher != nil {
 			opened.Ignore(f.fetcher.Dir()) // some pipelines keep their caches in the work tree
 		}

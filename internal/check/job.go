@@ -75,6 +75,9 @@ func (in Input) Getenv(name string) (value string) {
 	return value
 }
 
+// DataDir returns the folder that TF_DATA_DIR has `init` write to, or "".
+func (in Input) DataDir() string { return in.Getenv("TF_DATA_DIR") }
+
 // disk returns the files on disk, with the input's overlay.
 func (in Input) disk() terraform.Source {
 	if len(in.Overlay) == 0 {

@@ -38,7 +38,7 @@ func planTerraform(src *source, d deployment, date time.Time) (plan, error) {
 		reviewLifecycle(root.managed, result.Instances),
 		reviewLocks(root.managed, d.snapshot),
 		root.review(result),
-		reviewProviders(result.Instances, root.deployed.state),
+		reviewProviders(src.config, result.Instances, root.deployed.state),
 	)
 	for _, f := range result.Findings {
 		root.report(f.Address, f.Finding)

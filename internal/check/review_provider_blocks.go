@@ -18,8 +18,8 @@ var ConnectionArguments = []string{
 	"use_cli", "use_msi", "use_oidc", "use_aks_workload_identity",
 }
 
-// reviewProviders reports a switch to Slipway's provider that is no longer whole. State may be nil.
-func reviewProviders(instances []*terraform.Instance, state *terraform.State) []Finding {
+// reviewProviders reports a switch to Slipway's provider that is no longer whole. Config and state may be nil.
+func reviewProviders(config *terraform.Config, instances []*terraform.Instance, state *terraform.State) []Finding {
 	theirs := map[string]*terraform.Provider{}
 	var ours []*terraform.Provider
 	for _, instance := range instances {
@@ -37,7 +37,7 @@ func reviewProviders(instances []*terraform.Instance, state *terraform.State) []
 			findings = append(findings, compareConnections(provider, other)...)
 		}
 	}
-	return append(findings, lostOverrides(instances, state)...)
+	return append(findings, lostOverrides(config, instances, state)...)
 }
 
 func compareConnections(ours, theirs *terraform.Provider) []Finding {
@@ -58,8 +58,10 @@ func compareConnections(ours, theirs *terraform.Provider) []Finding {
 }
 
 // lostOverrides reports the resources of downloaded modules that are about to go back to azurerm.
-func lostOverrides(instances []*terraform.Instance, state *terraform.State) (findings []Finding) {
-	if state == nil {
+func lostOverrides(
+	config *terraform.Config, instances []*terraform.Instance, state *terraform.State,
+) (findings []Finding) {
+	if config == nil || state == nil {
 		return nil
 	}
 	onSlipway := map[terraform.Address]bool{}
@@ -67,9 +69,8 @@ func lostOverrides(instances []*terraform.Instance, state *terraform.State) (fin
 		onSlipway[object.Address] = object.Provider != nil && object.Provider.Type() == "slipway"
 	}
 	for _, instance := range instances {
-		downloaded := strings.Contains(filepath.ToSlash(instance.Origin.File), ".terraform/modules/")
-		if !downloaded || instance.Address.Data || !onSlipway[instance.Address] ||
-			instance.Provider.Type() != "azurerm" {
+		if instance.Address.Data || !onSlipway[instance.Address] || instance.Provider.Type() != "azurerm" ||
+			!config.IsInstalled(instance.Origin.File) {
 			continue
 		}
 		findings = append(findings, Finding{Address: instance.Address.String(), Finding: finding.Finding{

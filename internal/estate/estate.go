@@ -63,6 +63,9 @@ func (e *Estate) list(dir string, parent *folder) *folder {
 	entries, err := e.source.ReadDir(dir)
 	f.err = err
 	for _, entry := range entries {
+		if entry.Name() == terraform.ManifestName && terraform.HoldsInstalledModules(e.source, dir) {
+			return f // TF_DATA_DIR may name a folder that is not hidden
+		}
 		if entry.Name() == SettingsName {
 			f.settings, f.err = ReadSettings(e.source, filepath.Join(dir, SettingsName))
 		}

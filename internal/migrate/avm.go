@@ -223,7 +223,7 @@ func (m *Migration) reportOtherDeployments(read []*Migration) {
 			m.notProvenAt(arm.Origin{}, "the environment %s %s", cmp.Or(other.environment(), "without a name"), risk)
 		}
 	}
-	places, _ := m.root.StatePlaces(m.job.Input.Getenv("TF_DATA_DIR"))
+	places, _ := m.root.StatePlaces()
 	for _, path := range places.Files {
 		if info, err := os.Stat(path); err != nil || info.Size() == 0 {
 			continue

@@ -24,7 +24,7 @@ func (m *Migration) reportUncompared(was, is *check.Result) error {
 		}
 		return nil
 	}
-	places, err := r.StatePlaces(m.job.Input.Getenv("TF_DATA_DIR"))
+	places, err := r.StatePlaces()
 	switch {
 	case r.state != nil:
 		m.reportUncomparedObjects(is)

@@ -317,7 +317,7 @@ func TestEveryLocalStateIsComparedOrUnproven(t *testing.T) {
 		},
 		"TF_DATA_DIR": {
 			text:    root("") + record("data", "local", `"path": "prod"`) + other("prod"),
-			environ: []string{"TF_DATA_DIR=data"}, unproven: "prod" + uncompared,
+			environ: []string{"TF_DATA_DIR=data"}, unproven: differs,
 		},
 		"no init":            {text: root(""), unproven: "run init"},
 		"a computed setting": {text: root("workspace_dir = var.os") + same("terraform.tfstate"), unproven: "run init"},

@@ -47,7 +47,7 @@ func (m *Migration) load() (*root, error) {
 		}
 		dirs = append(dirs, parsed)
 	}
-	loader := terraform.NewLoader(terraform.Disk(), dirs...)
+	loader := terraform.NewLoader(terraform.Disk(), dirs...).WithDataDir(m.job.Input.DataDir())
 	if m.job.Fetcher != nil {
 		loader = loader.Fetching(m.job.Fetcher, check.ClusterInterest)
 	}

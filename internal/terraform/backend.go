@@ -38,7 +38,7 @@ func (c *Config) recordedBackend(dataDir string) (tfbackend.Backend, error) {
 // localBackend returns the declared backend, with the settings that `init` gave it.
 func (c *Config) localBackend() tfbackend.Backend {
 	b := c.declaredBackend()
-	recorded, _ := c.recordedBackend(tfbackend.DataDir) // StatePlaces reports a damaged record
+	recorded, _ := c.recordedBackend(cmp.Or(c.dataDir, tfbackend.DataDir)) // StatePlaces reports a damaged record
 	if recorded.Kind == b.Kind {
 		b.Path, b.WorkspaceDir = cmp.Or(recorded.Path, b.Path), cmp.Or(recorded.WorkspaceDir, b.WorkspaceDir)
 	}
@@ -54,13 +54,13 @@ type StatePlaces struct {
 }
 
 // StatePlaces looks at the default backend, the declared one, and those that `init`
-// recorded in its default folder and in dataDir, which is TF_DATA_DIR's value.
-func (c *Config) StatePlaces(dataDir string) (StatePlaces, error) {
+// recorded in its default folder and in the one that TF_DATA_DIR names.
+func (c *Config) StatePlaces() (StatePlaces, error) {
 	declared := c.declaredBackend()
 	places := StatePlaces{Unknown: c.leavesSettingsToInit()}
 	backends := []tfbackend.Backend{{}, declared}
 	var errs []error
-	for _, dir := range slices.Compact([]string{tfbackend.DataDir, cmp.Or(dataDir, tfbackend.DataDir)}) {
+	for _, dir := range slices.Compact([]string{tfbackend.DataDir, cmp.Or(c.dataDir, tfbackend.DataDir)}) {
 		recorded, err := c.recordedBackend(dir)
 		backends, errs = append(backends, recorded), append(errs, err)
 		places.Unknown = places.Unknown && recorded.Kind != tfbackend.Local

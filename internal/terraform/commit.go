@@ -24,6 +24,7 @@ type Commit struct {
 	links      map[string]bool
 	folders    map[string]map[string]fs.DirEntry
 	ignored    map[string]bool // files and folders that only the disk has
+	dataDir    string          // see [Commit.IgnoreDataDir]
 	submodules map[string]func() (Source, error)
 
 	mu       sync.Mutex
@@ -99,6 +100,7 @@ func (c *Commit) openSubmodule(ctx context.Context, repository git.Repository, n
 	if err != nil {
 		return nil, &SubmoduleError{name, id}
 	}
+	submodule.dataDir = c.dataDir
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.opened = append(c.opened, submodule)

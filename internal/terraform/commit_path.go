@@ -21,7 +21,7 @@ func (c *Commit) resolve(file string) (other Source, name string, err error) {
 		link := ""
 		for above := name; above != "."; above = path.Dir(above) {
 			switch {
-			case c.ignored[above] || path.Base(above) == ".terraform":
+			case c.ignored[above] || c.isDataDir(above):
 				return Disk(), file, nil
 			case c.submodules[above] != nil:
 				submodule, err := c.submodules[above]()

@@ -23,6 +23,7 @@ type Config struct {
 	StateFile string
 
 	source    Source
+	dataDir   string // TF_DATA_DIR's value
 	workspace string // the one that is selected, or ""
 
 	work       *WorkDir // nil unless a wrapper puts the root together
@@ -48,8 +49,8 @@ func (l *Loader) Load(dir string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	config := &Config{Root: root, Requirements: map[string]Requirement{}, source: l.source}
-	installed, err := readManifest(l.source, root.Dir)
+	config := &Config{Root: root, Requirements: map[string]Requirement{}, source: l.source, dataDir: l.dataDir}
+	installed, err := readManifest(l.source, config.inDataDir("modules"))
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +58,7 @@ func (l *Loader) Load(dir string) (*Config, error) {
 	if err := t.addCalls(nil, []*Module{root}); err != nil {
 		return nil, err
 	}
-	selected, _ := readText(l.source, filepath.Join(root.Dir, ".terraform", "environment"))
+	selected, _ := readText(l.source, config.inDataDir("environment"))
 	config.SelectWorkspace(strings.TrimSpace(string(selected)))
 	return config, config.readLockFile()
 }

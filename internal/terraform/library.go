@@ -12,8 +12,8 @@ import (
 
 // libraryOf returns the root's call whose package holds dir, and the way there. It is nil for an ordinary local call.
 func (t tree) libraryOf(call *ModuleCall, dir string) (library *ModuleCall, inside string) {
-	way, err := filepath.Rel(t.config.inRoot(filepath.Join(".terraform", "modules")), dir)
-	if err != nil || !strings.Contains(call.Source, ".terraform") {
+	way, err := filepath.Rel(t.config.inDataDir("modules"), dir)
+	if err != nil || !strings.Contains(call.Source, filepath.Base(t.config.inDataDir("."))) {
 		return nil, ""
 	}
 	name, inside, _ := strings.Cut(way, string(filepath.Separator))

@@ -17,6 +17,7 @@ type Loader struct {
 	dirs     []ModuleDir
 	fetcher  Fetcher // nil if nothing is to be downloaded
 	interest Interest
+	dataDir  string    // TF_DATA_DIR's value
 	files    *sync.Map // a func() (*File, error) for each fileKey
 	modules  sync.Map  // a func() (*Module, error) for each folder
 }
@@ -28,12 +29,16 @@ func NewLoader(source Source, dirs ...ModuleDir) *Loader {
 
 // With returns a loader for another source, which shares the files that are the same.
 func (l *Loader) With(source Source) *Loader {
-	return &Loader{source: source, dirs: l.dirs, fetcher: l.fetcher, interest: l.interest, files: l.files}
+	return &Loader{
+		source: source, dirs: l.dirs, fetcher: l.fetcher, interest: l.interest, dataDir: l.dataDir, files: l.files,
+	}
 }
 
 // Fetching returns a loader that downloads the remote modules of interest which are not on disk.
 func (l *Loader) Fetching(fetcher Fetcher, interest Interest) *Loader {
-	return &Loader{source: l.source, dirs: l.dirs, fetcher: fetcher, interest: interest, files: l.files}
+	other := l.With(l.source)
+	other.fetcher, other.interest = fetcher, interest
+	return other
 }
 
 // Module reads the one module in dir. If there is none, the error is fs.ErrNotExist.

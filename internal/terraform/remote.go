@@ -32,8 +32,8 @@ func ParseModuleDir(text string) (ModuleDir, error) {
 // installedModule is an entry of the manifest that `terraform init` writes.
 type installedModule struct{ Key, Source, Version, Dir string }
 
-func readManifest(source Source, root string) (map[string]installedModule, error) {
-	path := filepath.Join(root, ".terraform", "modules", "modules.json")
+func readManifest(source Source, dir string) (map[string]installedModule, error) {
+	path := filepath.Join(dir, ManifestName)
 	text, err := readText(source, path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
