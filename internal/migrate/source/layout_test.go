@@ -61,7 +61,12 @@ func testEdits(t *testing.T, file, head, tail string, tests []editTest) {
 func TestEditHCL(t *testing.T) {
 	testEdits(t, "main.tf", "resource \"t\" \"n\" {\n", "\n}\n", []editTest{
 		{"rename", move("old", "newer"), "  old = (1) # why", "  newer = (1) # why"},
-		{"rename in a column", move("longer", "b"), "  a      = 1\n  longer = 2", "  a      = 1\n  b      = 2"},
+		{"rename in a column", move("longer", "b"), "  a      = 1\n  longer = 2", "  a = 1\n  b = 2"},
+		{"add a longer key", add(newEntry("long", "2")), "  a = 1 # why", "  a    = 1 # why\n  long = 2"},
+		{
+			"rename in a file that is not formatted", move("longer", "b"),
+			"  a      = 1\n  longer = 2\n\n  c=3", "  a      = 1\n  b      = 2\n\n  c=3",
+		},
 		{"move into a block", move("a", "b.c"), "  a = 1 # why", "  b {\n    c = 1 # why\n  }"},
 		{
 			"move into a block from one line", inO(move("a", "b.c")),
@@ -69,7 +74,7 @@ func TestEditHCL(t *testing.T) {
 		},
 		{
 			"move a heredoc", move("a", "b.c"),
-			"  a = <<T\n text\nT", "  b {\n  c = <<T\n text\nT\n}",
+			"  a = <<T\n text\nT", "  b {\n    c = <<T\n text\nT\n  }",
 		},
 		{
 			"replace a value with a comment inside", rewrite("a", newEntry("a", "2")),
@@ -151,7 +156,7 @@ resource "old" "b" {}
 } # end
 
 resource "new" "a" {
-  name  = "a"
+  name = "a"
 }
 `
 	if f.Text() != want {

@@ -71,9 +71,14 @@ func (s *Set) add(f *File) {
 // were some, every [Range] and outline taken before is out of date.
 func (s *Set) Commit() (edited bool, err error) {
 	for _, f := range s.files {
-		if len(f.pending) > 0 {
-			edited, err = true, errors.Join(err, f.commit())
+		if len(f.pending) == 0 {
+			continue
 		}
+		fault := f.commit()
+		if fault == nil {
+			fault = f.keepFormatted()
+		}
+		edited, err = true, errors.Join(err, fault)
 	}
 	return edited, err
 }
