@@ -23,6 +23,7 @@ type Request struct {
 	Body       arm.Value
 
 	attributes arm.Value
+	stated     arm.Value // Body as the state keeps it, with the nulls that ignore_null_property leaves unsent
 }
 
 // Decode reads a resource's arguments, or its attributes in a state or plan.
@@ -32,8 +33,14 @@ func Decode(attributes arm.Value, subscription, seed string) Request {
 	r := Request{Type: arm.Type(resourceType), APIVersion: apiVersion, attributes: attributes}
 	r.ID = r.id(subscription, seed)
 	r.Body = aks.Concealed(r.body())
+	r.stated = r.Body
+	if r.ignoresNulls() {
+		r.Body = withoutNulls(r.stated)
+	}
 	return r
 }
+
+func (r Request) ignoresNulls() bool { return r.attributes.Field("ignore_null_property").IsTrue() }
 
 func (r Request) id(subscription, seed string) arm.ID {
 	for _, whole := range []string{"resource_id", "id"} {
@@ -64,9 +71,6 @@ func (r Request) body() arm.Value {
 	body := document(r.attributes.Field("body")).Or(arm.Object())
 	if secrets := document(r.attributes.Field("sensitive_body")); secrets.IsSet() {
 		body = Overlay(body, secretLeaves(secrets))
-	}
-	if r.attributes.Field("ignore_null_property").IsTrue() {
-		body = withoutNulls(body)
 	}
 	for _, key := range []string{"location", "tags"} {
 		if value := r.attributes.Field(key); !value.IsUnset() {
@@ -103,8 +107,8 @@ func secretLeaves(v arm.Value) arm.Value {
 }
 
 func withoutNulls(v arm.Value) arm.Value {
-	return v.Map(func(key string, item arm.Value) arm.Value {
-		if key != "" && item.Kind() == arm.KindNull {
+	return v.Map(func(_ string, item arm.Value) arm.Value {
+		if item.Kind() == arm.KindNull {
 			return arm.Value{}
 		}
 		return withoutNulls(item)

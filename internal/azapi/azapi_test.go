@@ -2,6 +2,7 @@ package azapi_test
 
 import (
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/slipway-aks/slipway/internal/aks"
@@ -99,5 +100,31 @@ func TestCompare(t *testing.T) {
 	unnamed := azapi.Decode(usual.With("name", arm.NotSupplied.Because("")), "s", "seed").Compare(prior(`{}`))
 	if !unnamed.Undecided || !slices.Equal(unnamed.MayReplace, []string{"name"}) {
 		t.Errorf("an unknown name gives %+v", unnamed)
+	}
+}
+
+func TestIgnoredNullsStillCountInAPlan(t *testing.T) {
+	request := func(properties string) azapi.Request {
+		return decode(`{"ignore_null_property": true, "replace_triggers_refs": ["properties.group"],
+			"body": ` + strconv.Quote(`{"properties": `+properties+`}`) + `}`)
+	}
+	remote := arm.MustParseJSON(`{"properties": {"group": "nodes", "count": 1}}`)
+	for name, test := range map[string]struct {
+		before, after string
+		want          aks.Action
+	}{
+		"a value becomes null":           {`{"group": "nodes"}`, `{"group": null}`, aks.None},
+		"Azure's value is added":         {`{}`, `{"group": "nodes"}`, aks.None},
+		"a null becomes Azure's value":   {`{"count": null}`, `{"count": 1}`, aks.Update},
+		"the same, in a trigger":         {`{"group": null}`, `{"group": "nodes"}`, aks.Replace},
+		"nulls in an object that is new": {`{}`, `{"count": 1, "profile": {"mode": null}}`, aks.Update},
+	} {
+		got := request(test.after).Compare(azapi.Prior{Request: request(test.before), Remote: remote})
+		if got.Action != test.want {
+			t.Errorf("%s: got %s, want %s", name, got.Action, test.want)
+		}
+	}
+	if got := request(`{"zones": ["1", null]}`).Body.Field("properties").String(); got != `{"zones":["1"]}` {
+		t.Errorf("it sends %s", got)
 	}
 }

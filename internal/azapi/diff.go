@@ -46,8 +46,12 @@ func (r Request) Compare(prior Prior) Diff {
 	// The edit counts only if Azure does not have every value of the new body already.
 	effect := edit
 	if edit > arm.PresumedSame && !prior.Remote.IsAbsent() {
-		m := matcher{ignoreCasing: r.attributes.Field("ignore_casing").IsTrue(), partial: prior.Partial}
-		effect = m.match(inner(r.Body), Overlay(prior.Remote, inner(prior.Body)))
+		m := matcher{
+			ignoreCasing: r.attributes.Field("ignore_casing").IsTrue(), ignoreNulls: r.ignoresNulls(),
+			partial: prior.Partial,
+		}
+		// A null in the state hides Azure's value, even if it was never sent.
+		effect = m.match(inner(r.stated), Overlay(prior.Remote, inner(prior.stated)))
 	}
 
 	d := Diff{Sends: r}

@@ -23,6 +23,7 @@ func inner(body arm.Value) arm.Value { return body.Without(beside...) }
 // matcher compares what a body sets with what Azure has. What the body leaves out does not count.
 type matcher struct {
 	ignoreCasing bool
+	ignoreNulls  bool
 	partial      bool // Azure may have more than is known
 }
 
@@ -34,7 +35,9 @@ func (m matcher) match(body, remote arm.Value) (likeness arm.Likeness) {
 		return arm.Undecided
 	case body.Kind() == arm.KindObject && remote.Kind() == arm.KindObject:
 		for key, item := range body.Fields() {
-			likeness = max(likeness, m.match(item, remote.Entry(key)))
+			if !m.ignoreNulls || item.Kind() != arm.KindNull {
+				likeness = max(likeness, m.match(item, remote.Entry(key)))
+			}
 		}
 		return likeness
 	case body.Kind() == arm.KindList && remote.Kind() == arm.KindList:
