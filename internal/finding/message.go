@@ -1,6 +1,10 @@
 package finding
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/slipway-aks/slipway/internal/arm"
+)
 
 // Message says what is wrong and what will happen. It is for printing only.
 func (f Finding) Message() string { return f.message().String() }
@@ -35,9 +39,10 @@ func (f Finding) consequence() string {
 	}
 }
 
-// service names who answers a request to the finding's resource.
+// service names who answers a request to the finding's resource. A role assignment or a lock may lie
+// in a cluster, but belongs to another service.
 func (f Finding) service() string {
-	if f.Resource != "" && f.Resource.Cluster() == "" {
+	if t := f.Resource.Type(); f.Resource != "" && !t.Is(arm.Clusters) && !t.Parent().Is(arm.Clusters) {
 		return "Azure"
 	}
 	return "AKS"

@@ -9,10 +9,17 @@ import (
 
 func TestOnlyAClusterIsRefusedByAKS(t *testing.T) {
 	rule := &finding.Rule{Outcome: finding.Refused, Evidence: finding.Evidence{Grade: finding.Enforced}}
-	for kind, want := range map[arm.Type]string{arm.Clusters: "AKS", arm.Registries: "Azure"} {
-		f := finding.Finding{Rule: rule, Resource: arm.GroupID("s", "g").Resource(kind, "n"), Problem: finding.Plain("No.")}
+	group := arm.GroupID("s", "g")
+	cluster := group.Resource(arm.Clusters, "c")
+	for id, want := range map[arm.ID]string{
+		cluster: "AKS", cluster.Pool("p"): "AKS", cluster.Window("w"): "AKS",
+		group.Resource(arm.Registries, "n"):        "Azure",
+		cluster.Resource(arm.RoleAssignments, "n"): "Azure",
+		cluster.Pool("p").Resource(arm.Locks, "n"): "Azure",
+	} {
+		f := finding.Finding{Rule: rule, Resource: id, Problem: finding.Plain("No.")}
 		if f.Message() != "No. "+want+" will refuse the request." {
-			t.Errorf("of %s it says %q", kind, f.Message())
+			t.Errorf("of %s it says %q", id, f.Message())
 		}
 	}
 }
