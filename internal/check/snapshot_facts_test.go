@@ -136,6 +136,15 @@ func TestWhatElseASnapshotShows(t *testing.T) {
 			want:  "create apps; warning reference-not-found apps"},
 		"a cluster that a data source does not find": {source: poolAlone,
 			live: func(a *azure) { delete(a.bodies, shopCluster) }, want: "create apps; warning data-source-not-found shop"},
+		"a new cluster in a group that is not there": {source: newClusterIn(`"other"`),
+			want: "create new; warning reference-not-found new", says: "resourceGroups/other"},
+		"a new cluster in a group that is there": {source: newClusterIn(`"SHOP"`), want: "create new",
+			live: func(a *azure) { delete(a.bodies, shopCluster) }},
+		"a new cluster in a group that the plan makes": {want: "create new", source: newClusterIn("azurerm_resource_group.other.name") + `
+			resource "azurerm_resource_group" "other" {
+				name     = "other"
+				location = "westeurope"
+			}`},
 		"a subnet that is not there": {source: poolAlone,
 			edits: []string{"data.azurerm_subnet.nodes.id", `"` + string(shopSubnet) + `2"`},
 			live:  func(a *azure) { a.bodies[shopCluster] = a.bodies[shopCluster].Without(appsPool) },
@@ -155,4 +164,21 @@ func TestWhatElseASnapshotShows(t *testing.T) {
 			live: func(a *azure) { a.bodies, a.denied = nil, []arm.Type{arm.Locks, arm.RoleAssignments} },
 			want: "undecided shop; undecided apps; warning subnet-role-missing shop; incomplete"},
 	})
+}
+
+// newClusterIn declares a cluster that does not run yet.
+func newClusterIn(group string) string {
+	return `resource "azurerm_kubernetes_cluster" "new" {
+  name                = "new"
+  resource_group_name = ` + group + `
+  location            = "westeurope"
+  dns_prefix          = "new"
+  identity { type = "SystemAssigned" }
+  default_node_pool {
+    name       = "system"
+    vm_size    = "Standard_D4ds_v5"
+    node_count = 2
+    upgrade_settings { max_surge = "10%" }
+  }
+}`
 }

@@ -41,13 +41,15 @@ func reviewReferences(p plan, j judgement) (findings []Finding, missed []arm.Typ
 	return findings, missed
 }
 
-// newlyNeeded returns the cluster that a resource lies in, and what it refers to only after its change.
+// newlyNeeded returns the group or cluster that a resource lies in, and what it refers to only after its change.
 func newlyNeeded(r *Resource) (ids []arm.ID) {
 	if r.Action == aks.Delete {
 		return nil
 	}
 	if r.Type != Cluster {
 		ids = append(ids, r.ID.Cluster())
+	} else if r.Action == aks.Create || r.Action == aks.Replace {
+		ids = append(ids, r.ID.Parent())
 	}
 	for path, value := range r.After.Field("properties").Leaves() {
 		isStated := !value.Origin().IsZero() && !value.IsSecret() // and not chosen by AKS
