@@ -201,7 +201,7 @@ func planResult(result *template.Result, d deployment) plan {
 		p.add(c)
 	}
 	p.waitsFor, p.mayHide = templateOrder(result, p.changes), mayHideInTemplate(result)
-	p.consequences = reviewTemplate(p, result)
+	p.consequences = append(reviewTemplate(p, result), reviewLocks(p)...)
 	return p
 }
 

@@ -36,7 +36,7 @@ func planTerraform(src *source, d deployment, date time.Time) (plan, error) {
 	root.ifEmpty = blocksOfAKS(src.config)
 	root.consequences = slices.Concat(
 		reviewLifecycle(root.managed, result.Instances),
-		reviewLocks(root.managed, d.snapshot),
+		reviewLocks(root.plan),
 		root.review(result),
 		reviewProviders(src.config, result.Instances, root.deployed.state),
 	)

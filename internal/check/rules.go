@@ -41,7 +41,8 @@ var (
 		"https://learn.microsoft.com/azure/aks/delete-cluster",
 		"A cluster's pools are deleted with it, even those that the plan leaves alone.")
 	locked = finding.ToolRule("resource-locked", finding.Harms, armManual+"management/lock-resources",
-		"Under a management lock no cluster or pool can be deleted, so none can be rotated or replaced either.")
+		"Under a management lock no cluster or pool can be deleted, rotated or replaced. "+
+			"Under a ReadOnly lock none can be created or changed either.")
 )
 
 // The rules about resources that get in each other's way.

@@ -140,6 +140,7 @@ resource "azurerm_management_lock" "keep" {
   scope      = azurerm_kubernetes_cluster.shop.id
   lock_level = "CanNotDelete"
 }`
+	readOnly := strings.Replace(lock, "CanNotDelete", "ReadOnly", 1)
 	const (
 		rotated = "pass; create pool spare: succeeds, add 2; delete pool work: succeeds, remove 2; " +
 			"create pool work: succeeds, add 2; delete pool spare: succeeds, remove 2"
@@ -159,7 +160,14 @@ resource "azurerm_management_lock" "keep" {
 
 		"a declared lock":         {change{edits: resize, more: lock}, "incomplete; " + atDeletion},
 		"scaling under that lock": {change{edits: []string{"= 2", "= 3"}, more: lock}, "pass; update pool work: succeeds, add 1"},
-		"a live lock":             {change{edits: resize, snapshot: live(99, "CanNotDelete")}, "fail; " + atDeletion},
+		"scaling under a declared lock on writing": {
+			change{edits: []string{"= 2", "= 3"}, more: readOnly},
+			"incomplete; update pool work: ScopeLocked; left system; left work"},
+		"a rotation under that lock": {change{edits: resize, more: readOnly},
+			"incomplete; create pool spare: ScopeLocked; delete pool work: not_reached, remove 2; " + notReached +
+				"left system; left work"},
+		"no change under that lock": {change{more: readOnly}, "pass"},
+		"a live lock":               {change{edits: resize, snapshot: live(99, "CanNotDelete")}, "fail; " + atDeletion},
 		"a lock on writing": {change{edits: []string{"= 2", "= 3"}, snapshot: live(99, "ReadOnly")},
 			"fail; update pool work: ScopeLocked; left system; left work"},
 
