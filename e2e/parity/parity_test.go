@@ -255,7 +255,7 @@ func lacksName(v arm.Value, path arm.Path) bool {
 // isNothing reports whether v holds only empty values, which neither azurerm nor AKS tells from none.
 func isNothing(v arm.Value) bool {
 	for _, leaf := range v.Leaves() {
-		if !schema.IsZero(leaf) {
+		if !arm.IsZero(leaf) {
 			return false
 		}
 	}

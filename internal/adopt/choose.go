@@ -63,7 +63,7 @@ func (r *resource) stateNextChoice() bool {
 		value := r.values.Get(a.Path)
 		isOpen := !a.IsBlock() && !r.stated[a.Path] && r.arguments.Get(a.Path).IsAbsent() && r.habitFor(a) == writeIfChosen
 		// azurerm reads a number or a list that Azure lacks as zero, which nobody has chosen.
-		isChosen := value.IsSet() && (!schema.IsZero(value) || r.body.Get(a.Property).IsSet())
+		isChosen := value.IsSet() && (!arm.IsZero(value) || r.body.Get(a.Property).IsSet())
 		if isOpen && isChosen && !a.Same(value, predicted.Get(a.Path)) {
 			r.stated[a.Path] = true
 			return true

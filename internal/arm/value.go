@@ -111,6 +111,13 @@ func (v Value) IsEmpty() bool {
 	return v.IsUnset() || (v.kind == KindList || v.kind == KindObject) && len(v.items) == 0
 }
 
+// IsZero reports whether v is one of the ways in which Terraform's providers hold no value: empty, false or 0.
+// It is no method, since encoding/json would then leave those out of a field with omitzero.
+func IsZero(v Value) bool {
+	n, isNumber := v.AsFloat()
+	return v.IsEmpty() || v.IsFalse() || isNumber && n == 0
+}
+
 // IsSet reports whether v is known to have a value: false and 0 are set.
 func (v Value) IsSet() bool { return !v.IsUnset() && !v.IsUnknown() }
 

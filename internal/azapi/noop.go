@@ -29,7 +29,7 @@ type matcher struct {
 
 func (m matcher) match(body, remote arm.Value) (likeness arm.Likeness) {
 	switch {
-	case remote.IsUnset() && isZero(body):
+	case remote.IsUnset() && arm.IsZero(body):
 		return arm.Same
 	case remote.IsAbsent() && m.partial && !body.IsUnknownOf(arm.UntilApply):
 		return arm.Undecided
@@ -52,9 +52,4 @@ func (m matcher) match(body, remote arm.Value) (likeness arm.Likeness) {
 		return arm.Same
 	}
 	return arm.Compare(remote, body)
-}
-
-func isZero(v arm.Value) bool {
-	number, isNumber := v.AsFloat()
-	return v.IsEmpty() || v.IsFalse() || isNumber && number == 0
 }

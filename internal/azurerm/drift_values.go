@@ -114,7 +114,7 @@ func emptyBlocks(o outcome) (found []drift) {
 // isBlank reports whether v is a block whose arguments are all zero.
 func isBlank(block arm.Value) bool {
 	for _, argument := range block.Fields() {
-		if !schema.IsZero(argument) {
+		if !arm.IsZero(argument) {
 			return false
 		}
 	}

@@ -42,7 +42,7 @@ func (d *Diff) RemovalsNotPlanned(prior Prior) (findings []finding.Finding) {
 			path = poolBlock(d.Resource).Join(path)
 		}
 		was := prior.Source.Config.Arguments.Get(path)
-		if was.IsUnknown() || isBlank(was) || schema.IsZero(was) || !d.Arguments.Get(path).IsEmpty() ||
+		if was.IsUnknown() || isBlank(was) || arm.IsZero(was) || !d.Arguments.Get(path).IsEmpty() ||
 			!schema.HasValue(d.After.Get(path)) {
 			continue
 		}

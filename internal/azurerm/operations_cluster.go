@@ -61,7 +61,7 @@ func (a apply) resetServicePrincipal() []arm.Operation {
 // integration that a PUT sets. From 4.0 azurerm knows no other kind.
 func (a apply) hasManagedEntra() bool {
 	block := a.After.Get(entra)
-	return schema.IsWritten(block) && (a.Version.AtLeast(4, 0) || !schema.IsZero(block.Field("managed")))
+	return schema.IsWritten(block) && (a.Version.AtLeast(4, 0) || !arm.IsZero(block.Field("managed")))
 }
 
 func removesEntra(c *schema.Change) bool {

@@ -175,7 +175,7 @@ func (p plan) number(path arm.Path) int64 {
 
 // lacks reports whether the value at path is sure to be empty when azurerm looks.
 func (p plan) lacks(path arm.Path) bool {
-	return schema.IsLeftToAzure(p.get(path)) || schema.IsZero(p.get(path))
+	return schema.IsLeftToAzure(p.get(path)) || arm.IsZero(p.get(path))
 }
 
 // has reports whether path has a value, be it the ID of something that does not exist yet.

@@ -16,7 +16,7 @@ const (
 // hasUpgradeSettings is false for a block with nothing in it, which azurerm does not check.
 func (p plan) hasUpgradeSettings() bool {
 	for _, value := range p.Arguments.Field("upgrade_settings").Fields() {
-		if !schema.IsZero(value) {
+		if !arm.IsZero(value) {
 			return true
 		}
 	}

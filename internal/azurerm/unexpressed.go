@@ -108,7 +108,7 @@ func (c choices) isChosen(path arm.Path, v, predicted arm.Value) bool {
 			return false
 		}
 	}
-	isOff := schema.IsZero(v) || v.Field("enabled").IsFalse() || v.Is("None", "Disabled", "Unrestricted", "Unspecified")
+	isOff := arm.IsZero(v) || v.Field("enabled").IsFalse() || v.Is("None", "Disabled", "Unrestricted", "Unspecified")
 	switch {
 	case predicted.IsUnknown() || v.Kind() != arm.KindObject && strings.EqualFold(v.String(), predicted.String()):
 		return false

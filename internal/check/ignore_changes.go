@@ -97,7 +97,7 @@ func editedPaths(path arm.Path, was, now arm.Value) (paths []arm.Path) {
 		for i, item := range now.Items() {
 			paths = append(paths, editedPaths(path.Index(i), was.Item(i), item)...)
 		}
-	case now.IsEmpty() || !now.WhollyKnown() || !was.WhollyKnown() || was.IsUnset() && schema.IsZero(now):
+	case now.IsEmpty() || !now.WhollyKnown() || !was.WhollyKnown() || was.IsUnset() && arm.IsZero(now):
 	case arm.Compare(was, now) == arm.Different:
 		paths = append(paths, path)
 	}

@@ -47,7 +47,7 @@ func (c *comparison) item(f *field, v arm.Value) string {
 			text = strconv.AppendQuote(text, c.fingerprint(child, v.Field(child.name)))
 		}
 		return string(text)
-	case IsZero(v):
+	case arm.IsZero(v):
 		return ""
 	case f.kind == kindText && f.fold != nil:
 		return "=" + f.fold(v.Text())

@@ -68,7 +68,7 @@ func (r *row) compile(v Version, parent *field) *field {
 	}
 	// Slipway serves those who come from azurerm 3 too, so it enforces no default that has changed.
 	was, now := in3.defaultValue.value(), f.defaultValue.value()
-	sameDefault := IsZero(was) && IsZero(now) || was.Equal(now)
+	sameDefault := arm.IsZero(was) && arm.IsZero(now) || was.Equal(now)
 	if v.slipway && !sameDefault {
 		f.keptWhenOmitted = true
 	}

@@ -155,7 +155,7 @@ func recasedWords(words ...string) converter {
 
 // toSend returns v if the user gave it a value, be it unknown, and else nothing.
 func toSend(v arm.Value) arm.Value {
-	if IsZero(v) || IsLeftToAzure(v) {
+	if arm.IsZero(v) || IsLeftToAzure(v) {
 		return arm.Value{}
 	}
 	return v

@@ -68,7 +68,7 @@ func (s *finalState) field(f *field, planned, actual arm.Value) arm.Value {
 		return actual.Or(f.zero())
 	case !planned.WhollyKnown():
 		return f.zero()
-	case IsLeftToAzure(s.After.Get(f.at)) && !IsZero(planned) && !f.same(planned, actual):
+	case IsLeftToAzure(s.After.Get(f.at)) && !arm.IsZero(planned) && !f.same(planned, actual):
 		a := argument{f, arm.Path(s.Spelling(f.at)), actual.Or(arm.Null())}
 		s.findings = append(s.findings, a.finding(ruleDefaultDiffers,
 			finding.Textf("The plan showed %s as %s, but Azure chose %s.", a.at, planned, a.value),

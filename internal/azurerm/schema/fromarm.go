@@ -67,7 +67,7 @@ func (f *field) readRow(source, priorBlock arm.Value) arm.Value {
 	value := f.readValue(raw)
 	// What was planned as null stays so: turning it into "" would change outputs.
 	mayBeNull := f.use == useOptional && f.kind != kindFlag && !f.defaultValue.value().IsSet()
-	if mayBeNull && IsZero(value) && !IsWritten(prior) && IsWritten(priorBlock) {
+	if mayBeNull && arm.IsZero(value) && !IsWritten(prior) && IsWritten(priorBlock) {
 		return prior
 	}
 	return value

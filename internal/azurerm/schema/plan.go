@@ -135,7 +135,7 @@ func (p planner) omitted(f *field, block, prior arm.Value) arm.Value {
 		return prior
 	case p.slipway && f.returnedAfterRemoval:
 		return p.block(f, arm.Object(), prior)
-	case p.slipway && !IsZero(prior) && block.Field(f.unlessSet).IsUnset():
+	case p.slipway && !arm.IsZero(prior) && block.Field(f.unlessSet).IsUnset():
 		wanted = f.valueWhenRemoved.value().Or(wanted)
 	}
 	if f.same(wanted, prior) {

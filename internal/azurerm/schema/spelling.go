@@ -29,7 +29,7 @@ func (f *field) respelled(written arm.Value) arm.Value {
 func (f *field) writeRenamed(block, value arm.Value) arm.Value {
 	outer := f.renamedTo.Parent()
 	switch {
-	case !IsWritten(value), outer != "" && IsZero(value):
+	case !IsWritten(value), outer != "" && arm.IsZero(value):
 		return block
 	case outer != "" && value.IsUnknown() && block.Get(outer).IsAbsent():
 		return block.With(outer, value) // whether there is a block depends on the value

@@ -278,7 +278,7 @@ func writeIdentities(identity, block arm.Value) arm.Value {
 func writeImageCleaner(cluster, attributes arm.Value) arm.Value {
 	const path arm.Path = "properties.securityProfile.imageCleaner"
 	enabled := attributes.Field("image_cleaner_enabled")
-	if IsZero(enabled) && cluster.Get(path).IsUnset() {
+	if arm.IsZero(enabled) && cluster.Get(path).IsUnset() {
 		return cluster
 	}
 	return cluster.With(path.Key("enabled"), enabled.Or(arm.Bool(false))).

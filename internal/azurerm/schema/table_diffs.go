@@ -38,5 +38,5 @@ func spotMarks(configured, live, pool arm.Value) bool {
 		return item
 	}
 	configured, live = configured.Map(unmarked), live.Map(unmarked)
-	return pool.Field("priority").Is("Spot") && (IsZero(configured) && IsZero(live) || configured.Equal(live))
+	return pool.Field("priority").Is("Spot") && (arm.IsZero(configured) && arm.IsZero(live) || configured.Equal(live))
 }

@@ -116,6 +116,6 @@ var (
 		},
 	}
 	unlessAddedOrCilium = condition{"unless it had no value or becomes cilium", func(from, to, _ arm.Value) bool {
-		return !IsZero(from) && !to.Is("cilium")
+		return !arm.IsZero(from) && !to.Is("cilium")
 	}}
 )

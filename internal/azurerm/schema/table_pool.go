@@ -220,7 +220,7 @@ var criticalTaint = converter{
 // writeCount starts an autoscaled pool at its minimum, as azurerm does.
 func (k poolKind) writeCount(pool, block arm.Value) arm.Value {
 	count := toSend(block.Field("node_count"))
-	if !IsZero(block.Field("auto_scaling_enabled")) {
+	if !arm.IsZero(block.Field("auto_scaling_enabled")) {
 		count = count.Or(toSend(block.Field("min_count")))
 	}
 	return pool.With(k.body.Key("count"), count.Or(inPlaceOf(block.Field("node_count"), arm.Int(0))))

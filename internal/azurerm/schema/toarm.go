@@ -90,7 +90,7 @@ func (w armWriter) value(f *field, now arm.Value, inNewBlock bool) arm.Value {
 			}
 			return w.rows(f, arm.Value{}, item, arm.Object()).From(item.Origin())
 		})
-	case !IsZero(now):
+	case !arm.IsZero(now):
 		if w.slipway && len(f.choices) > 0 {
 			now = eachText(f.currentValue)(now)
 		}

@@ -93,7 +93,9 @@ func (v *validation) spellingsConflict(block, old argument) bool {
 }
 
 func (r *retirement) allows(value arm.Value) bool {
-	matches := func(harmless arm.Value) bool { return harmless.Equal(value) || IsZero(harmless) && IsZero(value) }
+	matches := func(harmless arm.Value) bool {
+		return harmless.Equal(value) || arm.IsZero(harmless) && arm.IsZero(value)
+	}
 	return r.harmless == nil || value.IsUnknown() || slices.ContainsFunc(r.harmless, matches)
 }
 

@@ -41,7 +41,7 @@ func (v *validation) item(a argument) {
 		v.choice(a)
 	case f.check.refuses(a.value):
 		fix := finding.Plain("Correct the value.")
-		if IsZero(a.value) && f.use != useRequired && f.shape == shapeOne {
+		if arm.IsZero(a.value) && f.use != useRequired && f.shape == shapeOne {
 			fix = finding.Plain("To leave it out, write null.")
 		} else if a.value.Unknown().Resource != "" {
 			fix = finding.Plain("Refer to the attribute that gives such a value, such as id, name or object_id.")

@@ -15,13 +15,8 @@ func IsLeftToAzure(v arm.Value) bool { return v.Unknown().Omitted }
 // IsWritten reports whether v is anything but absent or null.
 func IsWritten(v arm.Value) bool { return !v.IsAbsent() && v.Kind() != arm.KindNull }
 
-// IsZero reports whether v is one of the ways in which azurerm holds no value:
-// empty, false or 0. A block with nothing in it is zero too, though it is written.
-func IsZero(v arm.Value) bool {
-	n, isNumber := v.AsFloat()
-	return v.IsEmpty() || v.IsFalse() || isNumber && n == 0
-}
-
 // HasValue reports whether v is a block, or any other known value but zero.
 // Like azurerm, conditions take an unknown for no value.
-func HasValue(v arm.Value) bool { return v.Kind() == arm.KindObject || !v.IsUnknown() && !IsZero(v) }
+func HasValue(v arm.Value) bool {
+	return v.Kind() == arm.KindObject || !v.IsUnknown() && !arm.IsZero(v)
+}

@@ -2,7 +2,6 @@ package avm
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/slipway-aks/slipway/internal/arm"
@@ -15,8 +14,8 @@ func differences(path arm.Path, deployed, sent arm.Value) (all []check.Change) {
 	switch {
 	case sent.Kind() == arm.KindObject && isObject(deployed), deployed.Kind() == arm.KindObject && isObject(sent):
 	case same(deployed, sent), path == "location" && sameRegion(deployed, sent),
-		isZero(deployed) && sent.IsUnset() && !isOnByDefault.MatchString(string(path)),
-		isZero(sent) && deployed.IsUnset(),
+		isNone(deployed) && sent.IsUnset() && !isOnByDefault.MatchString(string(path)),
+		isNone(sent) && deployed.IsUnset(),
 		isInAnyCase.MatchString(string(path)) && sent.Is(deployed.Text()):
 		return nil
 	default:
@@ -39,9 +38,9 @@ func differences(path arm.Path, deployed, sent arm.Value) (all []check.Change) {
 	return all
 }
 
-// isZero reports whether v is one of the ways in which azurerm, ARM and the new module say "none".
-func isZero(v arm.Value) bool {
-	return v.IsEmpty() || !v.IsUnknown() && slices.Contains([]string{"false", "0"}, scalarText(v))
+// isNone reports whether v is one of the ways in which azurerm, ARM and the new module say "none".
+func isNone(v arm.Value) bool {
+	return arm.IsZero(v) || v.Text() == "false" || v.Text() == "0"
 }
 
 var (

@@ -117,7 +117,7 @@ func (l level) below(r row) level {
 		if r.read != nil {
 			v = r.read(v)
 		}
-		if (r.onlyIfGiven || r.zeroOnlyIfGiven && isZero(v)) && !p.document.isGiven(l.property) {
+		if (r.onlyIfGiven || r.zeroOnlyIfGiven && isNone(v)) && !p.document.isGiven(l.property) {
 			v = arm.Value{}
 		}
 		l.parts[i].value = v.Or(arm.Value{})
