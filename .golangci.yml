@@ -194,6 +194,7 @@ linters:
           files: ["**/internal/provider/**", "!$test"]
           deny: [{pkg: github.com/slipway-aks/slipway, desc: see docs/architecture.md}]
           allow:
+            - github.com/slipway-aks/slipway/internal/fspath
             - github.com/slipway-aks/slipway/internal/aks
             - github.com/slipway-aks/slipway/internal/arm
             - github.com/slipway-aks/slipway/internal/finding
@@ -208,6 +209,7 @@ linters:
           files: ["**/internal/snapshot/**", "!$test"]
           deny: [{pkg: github.com/slipway-aks/slipway, desc: see docs/architecture.md}]
           allow:
+            - github.com/slipway-aks/slipway/internal/fspath
             - github.com/slipway-aks/slipway/internal/aks
             - github.com/slipway-aks/slipway/internal/arm
             - github.com/slipway-aks/slipway/internal/snapshot
@@ -216,6 +218,8 @@ linters:
           list-mode: lax
           files: ["**/internal/kube/*.go", "!$test"]
           deny: [{pkg: github.com/slipway-aks/slipway, desc: see docs/architecture.md}]
+          allow:
+            - github.com/slipway-aks/slipway/internal/fspath
         nodes:
           list-mode: lax
           files: ["**/internal/kube/nodes/**", "!$test"]
@@ -230,6 +234,7 @@ linters:
           deny: [{pkg: github.com/slipway-aks/slipway, desc: see docs/architecture.md}]
           allow:
             - github.com/slipway-aks/slipway/internal/hcltext
+            - github.com/slipway-aks/slipway/internal/fspath
             - github.com/slipway-aks/slipway/internal/aks
             - github.com/slipway-aks/slipway/internal/arm
             - github.com/slipway-aks/slipway/internal/finding

@@ -1,4 +1,4 @@
-// Package fspath adds to [path/filepath] what the readers of users' files share.
+// Package fspath adds to [path/filepath] what the readers and writers of files share.
 package fspath
 
 import (

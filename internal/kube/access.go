@@ -15,6 +15,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/slipway-aks/slipway/internal/fspath"
 )
 
 const (
@@ -55,10 +57,7 @@ func openAccess(dir string) (Access, error) {
 	if text, err = json.Marshal(access); err != nil {
 		return access, err
 	}
-	if err := os.WriteFile(file+".new", text, 0o600); err != nil {
-		return access, err
-	}
-	return access, os.Rename(file+".new", file)
+	return access, fspath.WriteWhole(file, text, 0o600)
 }
 
 func newAccess() (Access, error) {

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/slipway-aks/slipway/internal/fspath"
 	"github.com/slipway-aks/slipway/internal/textfile"
 )
 
@@ -53,22 +54,10 @@ func Install(program, mirror, version string, force bool) (string, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
 	}
-	return path, writeProgram(path, binary)
-}
-
-// writeProgram writes whole or not at all. The unfinished file lies one folder
-// up, since all that is beside a provider counts towards its checksum.
-func writeProgram(path string, binary []byte) error {
-	file, err := os.CreateTemp(filepath.Dir(filepath.Dir(path)), ".slipway-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(binary)
-	if err = errors.Join(err, file.Chmod(0o755), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	// The draft lies one folder up, since all that is beside a provider counts towards its checksum.
+	return path, fspath.WithDraft(filepath.Dir(dir), binary, 0o755, func(draft string) error {
+		return os.Rename(draft, path)
+	})
 }
 
 // ConfigThatHides returns a CLI configuration file that switches the user's

@@ -15,6 +15,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/slipway-aks/slipway/internal/fspath"
 )
 
 // CADirVariable names the variable that sets [Options.CADir].
@@ -123,15 +125,5 @@ func placePrivate(path string, text []byte, place func(from, to string) error) e
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".draft-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(text)
-	err = errors.Join(err, draft.Close())
-	if err != nil {
-		return err
-	}
-	return place(draft.Name(), path)
+	return fspath.WithDraft(filepath.Dir(path), text, 0o600, func(draft string) error { return place(draft, path) })
 }

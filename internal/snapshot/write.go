@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/internal/fspath"
 	"github.com/slipway-aks/slipway/internal/textfile"
 )
 
@@ -31,38 +32,38 @@ func (f *File) Write(path string) error {
 	if tooLarge != nil {
 		return fmt.Errorf("%w: take fewer subscriptions or groups at once", tooLarge)
 	}
-	draft, target, err := createBeside(path)
+	return saveAt(path, text.Bytes(), syncAndRename)
+}
+
+// syncAndRename keeps a power cut from leaving an empty file in the place of an earlier snapshot.
+func syncAndRename(draft, target string) error {
+	file, err := os.OpenFile(draft, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(draft.Name())
-	_, err = text.WriteTo(draft)
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+	if err := errors.Join(file.Sync(), file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(draft.Name(), target)
+	return os.Rename(draft, target)
 }
 
 // CheckWritable says why a snapshot could not be saved at path, before the time is spent to take it.
 func CheckWritable(path string) error {
-	draft, _, err := createBeside(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(draft.Close(), os.Remove(draft.Name()))
+	return saveAt(path, nil, func(_, _ string) error { return nil })
 }
 
-// createBeside creates a private file next to the one that path leads to, which is target.
-func createBeside(path string) (draft *os.File, target string, err error) {
+// saveAt writes a private draft next to the file that path leads to, and has place put it there.
+func saveAt(path string, text []byte, place func(draft, target string) error) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, "", fmt.Errorf("cannot write %s, which is not a regular file", path)
+		return fmt.Errorf("cannot write %s, which is not a regular file", path)
 	}
-	if target, err = filepath.EvalSymlinks(path); err != nil {
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
 		target = path
 	}
-	draft, err = os.CreateTemp(filepath.Dir(target), ".slipway-snapshot-")
+	err = fspath.WithDraft(filepath.Dir(target), text, 0o600, func(draft string) error { return place(draft, target) })
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		err = fmt.Errorf("cannot write %s: %w", path, failure.Err)
+		return fmt.Errorf("cannot write %s: %w", path, failure.Err)
 	}
-	return draft, target, err
+	return err
 }
