@@ -44,6 +44,7 @@ func describeCommand(t *testing.T, dir, name string) []string {
 
 // Each line is an exit code, any variables, and a command that runs among the files of inputs.txtar.
 func TestExitCodes(t *testing.T) {
+	startsManyPrograms(t)
 	t.Parallel()
 	for _, line := range released(t, "exit-codes.txt") {
 		want, commandLine, _ := strings.Cut(line, " ")

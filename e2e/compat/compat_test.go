@@ -1,11 +1,12 @@
 // Package compat_test holds every release to what it offered to programs.
 //
-// Each release has a folder of lists under testdata. A test fails when a line
-// of a list is no longer true, and allows additions. No line of a published
-// release ever changes. Exit codes, routes and the provider's variables are
-// listed by hand. To write the other lists of a new release:
+// Each release has a folder under testdata, whose lists hold what it added. A
+// test fails when a line of a list is no longer true, and allows additions. No
+// line of a published release ever changes. Exit codes, routes and the
+// provider's variables are listed by hand. This writes the other lists of the
+// release that is being built, and may be repeated until that is published:
 //
-//	go test ./e2e/compat -record VERSION
+//	go test ./e2e/compat -record
 package compat_test
 
 import (
@@ -18,15 +19,17 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/slipway-aks/slipway/internal/cli"
+	"github.com/slipway-aks/slipway/internal/testenv"
 )
 
-var record = flag.String("record", "", "write the lists that release `VERSION` lacks")
+var record = flag.Bool("record", false, "write the lists of the release that is being built")
 
 // asOf is a day on which the inputs' Kubernetes versions are offered.
 const asOf = "2026-08-01"
@@ -43,12 +46,25 @@ func TestMain(m *testing.M) {
 	})
 }
 
+// lists keeps a test from reading a list that another is recording.
+var lists sync.RWMutex
+
 // released returns the lines of every release's list of that name.
 func released(t *testing.T, name string) []string {
 	t.Helper()
+	lists.RLock()
+	defer lists.RUnlock()
+	lines := readLists(t, name)
+	if len(lines) == 0 {
+		t.Fatalf("no release has a list %s", name)
+	}
+	return lines
+}
+
+func readLists(t *testing.T, name string) (lines []string) {
+	t.Helper()
 	files, err := filepath.Glob(filepath.Join("testdata", "*", name))
 	must(t, err)
-	var lines []string
 	for _, file := range files {
 		text, err := os.ReadFile(file)
 		must(t, err)
@@ -56,22 +72,30 @@ func released(t *testing.T, name string) []string {
 			lines = append(lines, strings.TrimSpace(line))
 		}
 	}
-	if len(lines) == 0 {
-		t.Fatalf("no release has a list %s", name)
-	}
 	return sorted(lines)
+}
+
+// recordList replaces this release's list with the offered lines that no earlier release has.
+func recordList(t *testing.T, name string, offered []string) {
+	t.Helper()
+	lists.Lock()
+	defer lists.Unlock()
+	file := filepath.Join("testdata", cli.Version, name)
+	must(t, os.RemoveAll(file))
+	earlier := readLists(t, name)
+	added := slices.DeleteFunc(slices.Clone(offered), func(line string) bool { return slices.Contains(earlier, line) })
+	if len(added) > 0 {
+		must(t, os.MkdirAll(filepath.Dir(file), 0o755))
+		must(t, os.WriteFile(file, []byte(strings.Join(added, "\n")+"\n"), 0o644))
+	}
 }
 
 // hold fails for each released line that today's program does not offer.
 func hold(t *testing.T, name string, offered []string) {
 	t.Helper()
 	offered = sorted(offered)
-	if *record != "" {
-		file := filepath.Join("testdata", *record, name)
-		if _, err := os.Stat(file); err != nil {
-			must(t, os.MkdirAll(filepath.Dir(file), 0o755))
-			must(t, os.WriteFile(file, []byte(strings.Join(offered, "\n")+"\n"), 0o644))
-		}
+	if *record {
+		recordList(t, name, offered)
 	}
 	for _, line := range released(t, name) {
 		if _, found := slices.BinarySearch(offered, line); !found {
@@ -80,12 +104,29 @@ func hold(t *testing.T, name string, offered []string) {
 	}
 }
 
+// startsManyPrograms marks a test that is too slow for -short.
+func startsManyPrograms(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it starts the program dozens of times")
+	}
+}
+
 func sorted(lines []string) []string { return slices.Compact(slices.Sorted(slices.Values(lines))) }
 
-// workspace returns a new folder with the files of testdata/inputs.txtar.
+// workspace returns a new folder with the files of testdata/inputs.txtar, and a snapshot as live.json.
 func workspace(t *testing.T) string {
 	t.Helper()
-	archive, err := txtar.ParseFile(filepath.Join("testdata", "inputs.txtar"))
+	dir := unpack(t, filepath.Join("testdata", "inputs.txtar"))
+	snapshot, err := os.ReadFile(testenv.Root("internal", "snapshot", "testdata", "format-1.json"))
+	must(t, err)
+	must(t, os.WriteFile(filepath.Join(dir, "live.json"), snapshot, 0o600))
+	return dir
+}
+
+func unpack(t *testing.T, file string) string {
+	t.Helper()
+	archive, err := txtar.ParseFile(file)
 	must(t, err)
 	dir := t.TempDir()
 	must(t, txtar.Write(archive, dir))

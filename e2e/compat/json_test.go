@@ -19,6 +19,9 @@ var reportArgs = [][]string{
 	{"check", "replaced", "--before", "clean", "--fail-on", "never"},
 	{"check", "rotated", "--before", "clean", "--fail-on", "never"},
 	{"check", "uncertain", "--before", "clean", "--fail-on", "never"},
+	{"check", "estate", "--fail-on", "never"},
+	{"check", "estate", "--env", "prod", "--before", "estate", "--fail-on", "never"},
+	{"check", "estate", "--env", "prod", "--before", "estate", "--snapshot", "live.json", "--fail-on", "never"},
 }
 
 // ofSuppressedResults are keys that only a waived finding had. It is no longer a
@@ -31,6 +34,7 @@ var ofSuppressedResults = []string{
 }
 
 func TestReportKeys(t *testing.T) {
+	startsManyPrograms(t)
 	t.Parallel()
 	dir := workspace(t)
 	for _, format := range []string{"json", "sarif"} {
@@ -39,7 +43,36 @@ func TestReportKeys(t *testing.T) {
 			report := output(t, dir, slices.Concat(args, []string{"--format", format})...)
 			keys = append(keys, keysOf("", decode(t, report))...)
 		}
-		hold(t, "check-"+format+".txt", append(keys, ofSuppressedResults...))
+		if format == "sarif" {
+			keys = append(keys, ofSuppressedResults...)
+		}
+		hold(t, "check-"+format+".txt", keys)
+	}
+}
+
+func TestRehearsalAndForecastKeys(t *testing.T) {
+	t.Parallel()
+	dir := workspace(t)
+	for name, runs := range map[string][]string{
+		"rehearse": {
+			"estate --fail-on never",
+			"estate --env prod --before estate --snapshot live.json --fail-on never",
+			"estate --env prod --before estate --var size=Standard_D8s_v5 --var release=1.35 --fail-on never",
+			"rotated --before clean",
+		},
+		"forecast": {
+			"estate --until 2028-12-31",
+			"unread",
+			"estate --snapshot live.json --until 2028-12-31",
+			"--snapshot live.json",
+		},
+	} {
+		var keys []string
+		for _, args := range runs {
+			report := output(t, dir, strings.Fields(name+" --format json "+args)...)
+			keys = append(keys, keysOf("", decode(t, report))...)
+		}
+		hold(t, name+"-json.txt", keys)
 	}
 }
 
@@ -94,9 +127,14 @@ var (
 	// enumerations are the keys whose values programs switch on.
 	enumerations = []string{
 		".resources[].action", ".resources[].type", ".findings[].severity", ".runs[].results[].level",
+		".verdict", ".steps[].status", ".steps[].nodes[].action",
+		".items[].kind", ".items[].event", ".clusters[].status", ".clusters[].route[].how",
 	}
 	// freeValues are the keys that hold a value of the user's, of any type.
-	freeValues = []string{".resources[].changes[].from", ".resources[].changes[].to", ".resources[].defaults[].value"}
+	freeValues = []string{
+		".resources[].changes[].from", ".resources[].changes[].to", ".resources[].defaults[].value",
+		".clusters[].route[].edits[].value",
+	}
 )
 
 // keysOf lists the path and type of value, and of everything in it.

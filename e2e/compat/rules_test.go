@@ -29,7 +29,7 @@ func holdRules(t *testing.T, name string, takes func(ids []string) bool) {
 	if takes([]string{"no-such-rule"}) {
 		t.Fatal("a rule that does not exist is taken, so this test cannot fail")
 	}
-	if *record != "" {
+	if *record {
 		hold(t, name, bisect(listedRules(t), takes))
 	} else {
 		hold(t, name, bisect(released(t, name), takes))

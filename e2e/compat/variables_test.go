@@ -9,6 +9,7 @@ import (
 // Each line is what a diagnostic is about, and the variables that cause it when
 // they are set over the sandbox's. Without the last of them, there is none.
 func TestProviderVariables(t *testing.T) {
+	startsManyPrograms(t)
 	t.Parallel()
 	sandbox := startSandbox(t)
 	diagnosed := func(variables []string) (arguments []string) {

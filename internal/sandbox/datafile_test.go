@@ -3,15 +3,22 @@ package sandbox_test
 import (
 	"bytes"
 	"compress/gzip"
+	"hash/crc32"
 	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
 	bolt "go.etcd.io/bbolt"
 
+	"github.com/slipway-aks/slipway/internal/aks"
+	"github.com/slipway-aks/slipway/internal/arm"
 	"github.com/slipway-aks/slipway/internal/sandbox"
+	"github.com/slipway-aks/slipway/internal/seed"
+	"github.com/slipway-aks/slipway/internal/testenv"
 )
 
 // releasedData returns a data file that a release wrote. Every later one must open it.
@@ -34,21 +41,78 @@ func dataFileOf(t *testing.T, data []byte) string {
 	return filepath.Join(writeFiles(t, map[string]string{"sandbox.db": string(data)}), "sandbox.db")
 }
 
-func TestDataOfEveryReleaseOpens(t *testing.T) {
+// storedResources reads a data file's records without the sandbox's own reader.
+func storedResources(t *testing.T, file string) map[string]arm.Value {
+	t.Helper()
+	db, err := bolt.Open(file, 0, &bolt.Options{ReadOnly: true})
+	mustSucceed(t, err)
+	defer db.Close()
+	stored := map[string]arm.Value{}
+	mustSucceed(t, db.View(func(tx *bolt.Tx) error {
+		return tx.Bucket([]byte("resources")).ForEach(func(_, record []byte) error {
+			id, body, _ := strings.Cut(string(record[crc32.Size:]), "\x00")
+			stored[id] = arm.MustParseJSON(body)
+			return nil
+		})
+	}))
+	return stored
+}
+
+func TestDataOfEveryReleaseOpensWhole(t *testing.T) {
 	releases, _ := filepath.Glob("testdata/release-*.db.gz")
 	if len(releases) == 0 {
 		t.Fatal("no data files in testdata")
 	}
 	for _, release := range releases {
-		a := startAzure(t, sandbox.Options{Data: dataFileOf(t, releasedData(t, release))})
-		a.get(clusterID).is(200).has("properties.dnsPrefix", "c").
-			has("properties.agentPoolProfiles[0].vnetSubnetID", subnetID)
-		a.get(workPoolID).is(200).has("properties.count", "2").has(provisioningState, "Succeeded")
-		a.get(clusterID + "/maintenanceConfigurations").lists(1)
-		a.get(networkID).has("properties.subnets[0].properties.addressPrefix", "10.1.0.0/20")
-		a.send("DELETE", subnetID, "").is(400)
-		a.send("PATCH", clusterID, `{"tags": {"opened": "yes"}}`).is(200)
+		file := dataFileOf(t, releasedData(t, release))
+		stored := storedResources(t, file)
+		if len(stored) == 0 {
+			t.Fatalf("%s is empty", release)
+		}
+		wantKept := func(id string, was, is arm.Value) {
+			for path, value := range was.Leaves() {
+				if got := is.Get(path); !got.Equal(value) && !changedByResuming.MatchString(string(path)) {
+					t.Errorf("%s: %s of %s was %s, and is %s", release, path, id, value, got)
+				}
+			}
+		}
+		a := startAzure(t, sandbox.Options{Data: file})
+		for id, body := range stored {
+			if arm.ID(id).Type().Is(arm.Clusters) { // it is stored with the properties of every api-version
+				body = aks.Project(arm.Clusters, body, "2025-10-01")
+			}
+			if !strings.HasSuffix(id, "/sandbox/record") { // no route leads to that
+				wantKept(id, body, a.get(id).is(200).body)
+			}
+		}
+		mustSucceed(t, a.Close())
+		after := storedResources(t, file)
+		for id, body := range stored {
+			wantKept(id, body, after[id])
+		}
 	}
+}
+
+// changedByResuming matches what changes when a sandbox finishes the operations that were under way.
+var changedByResuming = regexp.MustCompile(`(provisioningState|eTag)$`)
+
+func TestDataOfRelease010CanBeChanged(t *testing.T) {
+	a := startAzure(t, sandbox.Options{Data: dataFileOf(t, releasedData(t, firstRelease))})
+	a.get(workPoolID).is(200).has("properties.count", "2").has(provisioningState, "Succeeded")
+	a.get(clusterID + "/maintenanceConfigurations").lists(1)
+	a.get(networkID).has("properties.subnets[0].properties.addressPrefix", "10.1.0.0/20")
+	a.send("DELETE", subnetID, "").is(400)
+	a.send("PATCH", clusterID, `{"tags": {"opened": "yes"}}`).is(200)
+}
+
+// The file was seeded with this snapshot, and its cluster was then tagged.
+func TestDataOfRelease020KnowsItsSeed(t *testing.T) {
+	same, _, err := seed.Read(testenv.Root("internal", "snapshot", "testdata", "format-1.json"), testenv.Date())
+	mustSucceed(t, err)
+	file := dataFileOf(t, releasedData(t, "testdata/release-0.2.0.db.gz"))
+	a := startAzure(t, sandbox.Options{Data: file, Seed: same})
+	cluster := arm.GroupID("5a4db0c5-0000-4000-8000-0000000000aa", "shop").Resource(arm.Clusters, "shop")
+	a.get(string(cluster)).is(200).has("tags.changed", "yes")
 }
 
 func TestARestartKeepsWritesAndFinishesOperations(t *testing.T) {
