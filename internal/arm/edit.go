@@ -28,7 +28,7 @@ func (v Value) with(next step, rest Path, value Value) Value {
 	case v.IsUnknown():
 		return v
 	case i >= 0:
-		return v.replace(i, v.items[i].With(rest, value))
+		return v.replace(i, v.items()[i].With(rest, value))
 	case value.IsAbsent():
 		return v
 	default:
@@ -68,14 +68,14 @@ func (v Value) updateEach(updates []update, f func(Path, Value) Value) Value {
 	if len(steps) == 0 || v.IsUnknown() {
 		return v
 	}
-	v.keys, v.items = slices.Clone(v.keys), slices.Clone(v.items)
-	for i := range v.items {
+	v.members = &members{slices.Clone(v.keys()), slices.Clone(v.items())}
+	for i := range v.items() {
 		at := step{index: i, isIndex: true}
 		if v.kind == KindObject {
-			at = step{key: v.keys[i]}
+			at = step{key: v.keys()[i]}
 		}
 		if below[at] != nil {
-			v.items[i] = v.child(i).updateEach(below[at], f)
+			v.items()[i] = v.child(i).updateEach(below[at], f)
 			delete(below, at)
 		}
 	}
@@ -101,12 +101,14 @@ func (v Value) Append(item Value) Value { return v.With(Path("").Index(v.Len()),
 // Map returns v with each item or field replaced by f's answer, or dropped if
 // that is absent. The key is "" for a list's items. Scalars are unchanged.
 func (v Value) Map(f func(key string, item Value) Value) Value {
-	mapped := v
-	mapped.keys, mapped.items = nil, make([]Value, 0, len(v.items))
-	for i := range v.items {
+	if v.Len() == 0 {
+		return v
+	}
+	mapped := &members{make([]string, 0, len(v.keys())), make([]Value, 0, v.Len())}
+	for i := range v.items() {
 		var key string
 		if v.kind == KindObject {
-			key = v.keys[i]
+			key = v.keys()[i]
 		}
 		item := f(key, v.child(i))
 		if item.IsAbsent() {
@@ -117,7 +119,8 @@ func (v Value) Map(f func(key string, item Value) Value) Value {
 			mapped.keys = append(mapped.keys, key)
 		}
 	}
-	return mapped
+	v.members = mapped
+	return v
 }
 
 // Merge applies patch to v as RFC 7386 does: objects merge at every depth, a
@@ -137,8 +140,8 @@ func (v Value) Merge(patch Value) Value {
 		v = Object()
 	}
 	for key, item := range patch.Fields() {
-		if i := (step{key: key}).indexIn(&v); i >= 0 && !slices.Contains(patch.keys, v.keys[i]) {
-			key = v.keys[i]
+		if i := (step{key: key}).indexIn(&v); i >= 0 && !slices.Contains(patch.keys(), v.keys()[i]) {
+			key = v.keys()[i]
 		}
 		v = v.WithEntry(key, v.Entry(key).Merge(item))
 	}
@@ -152,7 +155,7 @@ func (v Value) Leaves() iter.Seq2[Path, Value] {
 }
 
 func (v Value) leaves(at Path, yield func(Path, Value) bool) bool {
-	if len(v.items) == 0 {
+	if len(v.items()) == 0 {
 		return v.IsAbsent() || yield(at, v)
 	}
 	for i, item := range v.Items() {
@@ -169,32 +172,38 @@ func (v Value) leaves(at Path, yield func(Path, Value) bool) bool {
 }
 
 func (v Value) replace(i int, item Value) Value {
-	v.items = slices.Clone(v.items)
-	if !item.IsAbsent() {
-		v.items[i] = item
-		return v
-	}
-	v.items = slices.Delete(v.items, i, i+1)
-	if v.kind == KindObject {
-		v.keys = slices.Delete(slices.Clone(v.keys), i, i+1)
-	}
+	m := &members{v.keys(), slices.Clone(v.items())}
+	m.set(i, item)
+	v.members = m
 	return v
 }
 
+// set replaces an item, or removes it if item is absent. No other value may share the items.
+func (m *members) set(i int, item Value) {
+	if !item.IsAbsent() {
+		m.items[i] = item
+		return
+	}
+	m.items = slices.Delete(m.items, i, i+1)
+	if len(m.keys) > 0 {
+		m.keys = slices.Delete(slices.Clone(m.keys), i, i+1)
+	}
+}
+
 func (v Value) add(at step, item Value) Value {
-	v.keys, v.items = withRoomForOne(v.keys), withRoomForOne(v.items)
+	v.members = &members{withRoom(v.keys(), 1), withRoom(v.items(), 1)}
 	return v.extend(at, item)
 }
 
-// withRoomForOne copies a slice. Append would leave more room, which an immutable value never uses.
-func withRoomForOne[E any](s []E) []E {
+// withRoom copies a slice. Append would leave more room, which an immutable value never uses.
+func withRoom[E any](s []E, room int) []E {
 	if len(s) == 0 {
 		return nil
 	}
-	return append(make([]E, 0, len(s)+1), s...)
+	return append(make([]E, 0, len(s)+room), s...)
 }
 
-// extend is add for a value whose slices no other shares.
+// extend is add for a value whose members no other shares.
 func (v Value) extend(at step, item Value) Value {
 	kind := KindObject
 	if at.isIndex {
@@ -202,14 +211,15 @@ func (v Value) extend(at step, item Value) Value {
 	}
 	grown := v
 	if v.kind != kind {
-		grown = Value{kind: kind}
+		grown = Value{kind: kind, members: &members{}}
 	}
-	if at.isIndex && at.index != len(grown.items) {
+	m := grown.members
+	if at.isIndex && at.index != len(m.items) {
 		return v
 	}
 	if !at.isIndex {
-		grown.keys = append(grown.keys, at.key)
+		m.keys = append(m.keys, at.key)
 	}
-	grown.items = append(grown.items, item)
+	m.items = append(m.items, item)
 	return grown
 }

@@ -131,13 +131,13 @@ func (p *jsonParser) collection(opening json.Delim, depth int) (Value, error) {
 				return Value{}, err
 			}
 			key, _ := token.(string) // the decoder allows nothing else here
-			v.keys = append(v.keys, key)
+			v.members.keys = append(v.members.keys, key)
 		}
 		item, err := p.value(depth + 1)
 		if err != nil {
 			return Value{}, err
 		}
-		v.items = append(v.items, item)
+		v.members.items = append(v.members.items, item)
 	}
 	_, err := p.decoder.Token()
 	return v, err
@@ -178,12 +178,12 @@ func (v Value) appendJSON(out []byte, forPeople bool) ([]byte, error) {
 
 func (v Value) appendMembers(out []byte, opening, closing byte, forPeople bool) (_ []byte, err error) {
 	out = append(out, opening)
-	for i, item := range v.items {
+	for i, item := range v.items() {
 		if i > 0 {
 			out = append(out, ',')
 		}
 		if v.kind == KindObject {
-			out = append(appendQuoted(out, v.keys[i]), ':')
+			out = append(appendQuoted(out, v.keys()[i]), ':')
 		}
 		out, err = item.appendJSON(out, forPeople)
 		if err != nil {

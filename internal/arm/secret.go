@@ -20,7 +20,7 @@ func (v Value) Secret() Value {
 func (v Value) IsSecret() bool { return v.secret }
 
 // HasSecret reports whether v or any part of it is a secret.
-func (v Value) HasSecret() bool { return v.secret || slices.ContainsFunc(v.items, Value.HasSecret) }
+func (v Value) HasSecret() bool { return v.secret || slices.ContainsFunc(v.items(), Value.HasSecret) }
 
 // String renders v for a message: as JSON, with secrets and unknowns replaced
 // by a word.

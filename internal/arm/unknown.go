@@ -86,12 +86,12 @@ func (v Value) Identical(other Value) bool {
 	switch {
 	case v.IsUnknown():
 		return v.unknown == other.unknown && v.text == other.text || v.SameUnknown(other)
-	case v.kind != other.kind || len(v.items) != len(other.items):
+	case v.kind != other.kind || len(v.items()) != len(other.items()):
 		return false
 	case v.kind == KindObject:
 		return v.sameFields(other, Value.Identical)
 	case v.kind == KindList:
-		return slices.EqualFunc(v.items, other.items, Value.Identical)
+		return slices.EqualFunc(v.items(), other.items(), Value.Identical)
 	default:
 		return v.Equal(other)
 	}

@@ -36,11 +36,30 @@ func (k Kind) String() string {
 type Value struct {
 	kind    Kind
 	secret  bool
-	text    string // a scalar's literal, or the path to this part of an unknown
-	keys    []string
-	items   []Value // a list's items, or the values of keys
+	text    string   // a scalar's literal, or the path to this part of an unknown
+	members *members // behind a pointer, since values are copied all the time
 	unknown *Unknown
 	origin  *Origin
+}
+
+// members is what a list or object holds.
+type members struct {
+	keys  []string
+	items []Value // a list's items, or the values of keys
+}
+
+func (v Value) keys() []string {
+	if v.members == nil {
+		return nil
+	}
+	return v.members.keys
+}
+
+func (v Value) items() []Value {
+	if v.members == nil {
+		return nil
+	}
+	return v.members.items
 }
 
 // Field is one member of an object.
@@ -69,7 +88,7 @@ func Float(f float64) Value {
 func String[S ~string](s S) Value { return Value{kind: KindString, text: string(s)} }
 
 // List returns a list that takes ownership of items.
-func List(items ...Value) Value { return Value{kind: KindList, items: items} }
+func List(items ...Value) Value { return Value{kind: KindList, members: &members{items: items}} }
 
 // Strings returns a list of strings.
 func Strings(texts ...string) Value {
@@ -82,13 +101,13 @@ func Strings(texts ...string) Value {
 
 // Object returns an object of the fields that are not absent.
 func Object(fields ...Field) Value {
-	v := Value{kind: KindObject, keys: make([]string, 0, len(fields)), items: make([]Value, 0, len(fields))}
+	m := &members{make([]string, 0, len(fields)), make([]Value, 0, len(fields))}
 	for _, f := range fields {
 		if !f.Value.IsAbsent() {
-			v.keys, v.items = append(v.keys, f.Key), append(v.items, f.Value)
+			m.keys, m.items = append(m.keys, f.Key), append(m.items, f.Value)
 		}
 	}
-	return v
+	return Value{kind: KindObject, members: m}
 }
 
 // Kind returns what v holds.
@@ -108,7 +127,7 @@ func (v Value) IsUnset() bool {
 
 // IsEmpty reports whether v is unset, or a list or object with nothing in it.
 func (v Value) IsEmpty() bool {
-	return v.IsUnset() || (v.kind == KindList || v.kind == KindObject) && len(v.items) == 0
+	return v.IsUnset() || (v.kind == KindList || v.kind == KindObject) && len(v.items()) == 0
 }
 
 // IsZero reports whether v is one of the ways in which Terraform's providers hold no value: empty, false or 0.
@@ -136,7 +155,7 @@ func (v Value) Is(choices ...string) bool {
 
 // WhollyKnown reports whether nothing in v is unknown.
 func (v Value) WhollyKnown() bool {
-	return !v.IsUnknown() && !slices.ContainsFunc(v.items, func(item Value) bool { return !item.WhollyKnown() })
+	return !v.IsUnknown() && !slices.ContainsFunc(v.items(), func(item Value) bool { return !item.WhollyKnown() })
 }
 
 // AsBool returns v if it is a boolean.
@@ -191,12 +210,12 @@ func (v Value) ID() (ID, bool) {
 }
 
 // Len returns the number of a list's items or an object's fields.
-func (v Value) Len() int { return len(v.items) }
+func (v Value) Len() int { return len(v.items()) }
 
 // Items yields a list's items, and nothing for any other kind.
 func (v Value) Items() iter.Seq2[int, Value] {
 	return func(yield func(int, Value) bool) {
-		for i := 0; v.kind == KindList && i < len(v.items); i++ {
+		for i := 0; v.kind == KindList && i < len(v.items()); i++ {
 			if !yield(i, v.child(i)) {
 				return
 			}
@@ -207,7 +226,7 @@ func (v Value) Items() iter.Seq2[int, Value] {
 // Fields yields an object's fields in order, and nothing for any other kind.
 func (v Value) Fields() iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
-		for i, key := range v.keys {
+		for i, key := range v.keys() {
 			if !yield(key, v.child(i)) {
 				return
 			}
@@ -235,7 +254,7 @@ func (v Value) Get(path Path) Value {
 		if i < 0 {
 			return Value{}
 		}
-		at = &at.items[i]
+		at = &at.items()[i]
 		secret, origin = secret || at.secret, cmp.Or(at.origin, origin)
 	}
 	found := *at
@@ -260,7 +279,7 @@ func (v Value) Or(fallback Value) Value {
 // their origin or order of fields. Keys must match in letter case, and an unknown
 // equals nothing.
 func (v Value) Equal(other Value) bool {
-	if v.kind != other.kind || v.IsUnknown() || len(v.items) != len(other.items) {
+	if v.kind != other.kind || v.IsUnknown() || len(v.items()) != len(other.items()) {
 		return false
 	}
 	switch v.kind {
@@ -273,7 +292,7 @@ func (v Value) Equal(other Value) bool {
 		b, _ := other.AsFloat()
 		return a == b
 	case KindList:
-		return slices.EqualFunc(v.items, other.items, Value.Equal)
+		return slices.EqualFunc(v.items(), other.items(), Value.Equal)
 	case KindObject:
 		return v.sameFields(other, Value.Equal)
 	default:
@@ -283,12 +302,12 @@ func (v Value) Equal(other Value) bool {
 
 // sameFields reports whether two objects of one length have the same keys, with values that are the same.
 func (v Value) sameFields(other Value, same func(a, b Value) bool) bool {
-	for i, key := range v.keys {
-		counterpart := other.items[i]
-		if other.keys[i] != key {
+	for i, key := range v.keys() {
+		counterpart := other.items()[i]
+		if other.keys()[i] != key {
 			counterpart = other.Entry(key)
 		}
-		if !same(v.items[i], counterpart) {
+		if !same(v.items()[i], counterpart) {
 			return false
 		}
 	}
@@ -305,16 +324,16 @@ func (v Value) step(s step) Value {
 	return Value{}
 }
 
-// indexIn returns the position in v.items that s selects, or -1.
+// indexIn returns the position in v.items() that s selects, or -1.
 func (s step) indexIn(v *Value) int {
 	if s.isIndex {
-		if v.kind != KindList || s.index < 0 || s.index >= len(v.items) {
+		if v.kind != KindList || s.index < 0 || s.index >= len(v.items()) {
 			return -1
 		}
 		return s.index
 	}
 	found := -1
-	for i, key := range v.keys {
+	for i, key := range v.keys() {
 		switch {
 		case len(key) != len(s.key):
 		case key == s.key:
@@ -328,7 +347,7 @@ func (s step) indexIn(v *Value) int {
 
 // child hands secrecy and a missing origin down to a part of v.
 func (v Value) child(i int) Value {
-	item := v.items[i]
+	item := v.items()[i]
 	item.secret = item.secret || v.secret
 	if item.origin == nil {
 		item.origin = v.origin

@@ -19,7 +19,7 @@ type document struct {
 
 	sent     arm.Value // the request, decoded
 	deployed arm.Value // absent for a new resource
-	body     arm.Value // the result so far
+	result   arm.Editor
 
 	defaults []Default
 	filled   map[arm.Path]bool // if not nil, it collects the gaps that are filled
@@ -34,14 +34,17 @@ type document struct {
 func (doc document) complete(fill func(draft)) (arm.Value, []Default) {
 	if !doc.deployed.IsAbsent() {
 		trial := doc
-		trial.sent, trial.body, trial.filled = arm.Value{}, doc.deployed, map[arm.Path]bool{}
+		trial.sent, trial.result, trial.filled = arm.Value{}, arm.Edit(doc.deployed), map[arm.Path]bool{}
 		fill(draft{document: &trial})
 		doc.leftOpen = trial.filled
 	}
-	doc.body = overlay(doc.schema, doc.deployed, doc.sent)
+	doc.result = arm.Edit(overlay(doc.schema, doc.deployed, doc.sent))
 	fill(draft{document: &doc})
-	return doc.body, doc.defaults
+	return doc.body(), doc.defaults
 }
+
+// body returns the whole result so far.
+func (doc *document) body() arm.Value { return doc.result.Get("") }
 
 // draft is a view of one part of a document. Its methods take paths below that part.
 type draft struct {
@@ -55,19 +58,19 @@ func (d draft) in(path arm.Path) draft { return draft{d.document, d.at.Join(path
 // root returns a view of the whole document.
 func (d draft) root() draft { return draft{document: d.document} }
 
-func (d draft) get(path arm.Path) arm.Value       { return d.read(d.body, path) }
-func (d draft) requested(path arm.Path) arm.Value { return d.read(d.sent, path) }
-func (d draft) prior(path arm.Path) arm.Value     { return d.read(d.deployed, path) }
+func (d draft) get(path arm.Path) arm.Value       { return d.result.Get(d.whole(path)) }
+func (d draft) requested(path arm.Path) arm.Value { return d.sent.Get(d.whole(path)) }
+func (d draft) prior(path arm.Path) arm.Value     { return d.deployed.Get(d.whole(path)) }
 
-func (d draft) read(from arm.Value, path arm.Path) arm.Value {
-	if catalog.StrictPaths {
-		d.schema.MustHave(d.at.Join(path))
-	}
-	return from.Get(d.at).Get(path)
+// whole returns a path from the top of the document.
+func (d draft) whole(path arm.Path) arm.Path {
+	path = d.at.Join(path)
+	d.schema.MustHave(path)
+	return path
 }
 
 // has reports whether there is a value, be it known or not.
-func (d draft) has(path arm.Path) bool { return !d.get(path).IsUnset() }
+func (d draft) has(path arm.Path) bool { return !d.result.IsUnset(d.whole(path)) }
 
 // requests reports whether the request gives a value, be it known or not.
 func (d draft) requests(path arm.Path) bool { return !d.requested(path).IsUnset() }
@@ -81,9 +84,8 @@ func (d draft) isNew() bool { return d.deployed.IsAbsent() }
 
 // set writes a value, whether or not there is one.
 func (d draft) set(path arm.Path, v arm.Value) {
-	path = d.at.Join(path)
-	d.schema.MustHave(path)
-	d.body = d.body.With(path, identified(v, d.id, d.base.Join(path)))
+	path = d.whole(path)
+	d.result.Set(path, identified(v, d.id, d.base.Join(path)))
 }
 
 func (d draft) remove(paths ...arm.Path) {
@@ -136,7 +138,7 @@ func (d draft) fillGap(path arm.Path, v arm.Value, kind fillKind) {
 	if d.has(path) || v.IsAbsent() {
 		return
 	}
-	whole := d.at.Join(path)
+	whole := d.whole(path)
 	if d.leftOpen[whole] {
 		return
 	}

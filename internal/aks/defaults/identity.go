@@ -74,5 +74,5 @@ func componentIdentity(d draft, component string) arm.Value {
 
 // inNodeGroup returns the ID of a resource that AKS makes for the cluster.
 func inNodeGroup(d draft, t arm.Type, name string) arm.Value {
-	return resource.InNodeGroup(d.id, d.body, t, name).Or(serverAssigned())
+	return resource.InNodeGroup(d.id, d.body(), t, name).Or(serverAssigned())
 }

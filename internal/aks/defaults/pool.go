@@ -115,7 +115,7 @@ func fillPoolMachine(d draft) {
 	if d.changes("osSKU") || d.changes("orchestratorVersion") {
 		d.remove("nodeImageVersion")
 	}
-	d.setComputed("nodeImageVersion", resource.If(!isAvailabilitySet(d), NodeImage(d.body, d.req.Date)))
+	d.setComputed("nodeImageVersion", resource.If(!isAvailabilitySet(d), NodeImage(d.body(), d.req.Date)))
 }
 
 // fillOSDisk chooses an ephemeral disk where the size has room for one.

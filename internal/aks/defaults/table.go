@@ -37,8 +37,7 @@ type row struct {
 // step does so only for what has to be settled by then.
 func (d draft) setFromTable(paths ...arm.Path) {
 	for _, path := range paths {
-		path = d.at.Join(path)
-		d.schema.MustHave(path)
+		path = d.whole(path)
 		for i := range d.table {
 			if _, ok := d.table[i].path.Under(path); ok {
 				d.root().setFromRow(&d.table[i])
@@ -79,7 +78,7 @@ func (r *row) holdsFor(date time.Time, apiVersion string) bool {
 // kubernetesVersion returns the version of the cluster or the pool that d is the whole of. For a default
 // that the catalog cannot know, it returns the newest that the catalog has, as a lower bound.
 func (d draft) kubernetesVersion() arm.Value {
-	cluster := d.cluster.Or(d.body)
+	cluster := d.cluster.Or(d.body())
 	version := cluster.Get(clusterVersionPath)
 	isNewerDefault := version.IsUnknownOf(arm.ChosenByAzure) && !catalog.KnowsDefault(d.req.Date)
 	if !d.cluster.IsAbsent() {

@@ -32,7 +32,9 @@ func TestTheOrderOfBuildersDoesNotMatter(t *testing.T) {
 		root := block("", "", r)
 		for _, v := range []Version{v3, azurerm3, v4, Reference, Newest, Slipway} {
 			for _, f := range root.compile(v, &field{}).children {
-				fields += fmt.Sprintf("%+v\n", *f)
+				objects := fmt.Sprintln(f.constants.value(), f.removal.value()) // %+v would print their addresses
+				f.constants.literal, f.removal.literal = nil, nil
+				fields += fmt.Sprintf("%+v %s", *f, objects)
 			}
 		}
 		return fields
