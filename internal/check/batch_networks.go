@@ -41,10 +41,12 @@ func networksOf(p plan, j judgement, environment string) networks {
 	for i := range j.resources {
 		for _, value := range j.resources[i].After.Leaves() {
 			id, _ := value.ID()
-			isNamed := id.Type().Is(arm.Subnets) && !arm.HasPlaceholder(id.Name()+id.Parent().Name())
+			if !id.Type().Is(arm.Subnets) || arm.HasPlaceholder(id.Name()+id.Parent().Name()) {
+				continue
+			}
 			isLacking := p.world.Presence(id) == arm.NotRead ||
 				p.deployed.snapshot.shows(id) == arm.Absent && !seen[id.Parent().Key()]
-			if isNamed && isLacking && !slices.Contains(n.wanted, id) {
+			if isLacking && !slices.Contains(n.wanted, id) {
 				n.wanted = append(n.wanted, id)
 			}
 		}

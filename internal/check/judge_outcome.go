@@ -149,10 +149,14 @@ func spell(request aks.Request, path arm.Path) string {
 
 // defaultsOf returns the values that AKS chooses and the user could have chosen.
 func defaultsOf(played aks.Played) (defaults []Default) {
-	request := played.Request
+	request, resourceType := played.Request, played.Request.ID.Type()
 	for _, d := range played.Prediction.Defaults {
-		if d.Value.WhollyKnown() && (request.Spell == nil || request.Spell(request.ID.Type(), d.Path) != "") {
-			defaults = append(defaults, Default{d.Path, spell(request, d.Path), d.Value})
+		field := string(d.Path)
+		if request.Spell != nil {
+			field = request.Spell(resourceType, d.Path)
+		}
+		if field != "" && d.Value.WhollyKnown() {
+			defaults = append(defaults, Default{d.Path, field, d.Value})
 		}
 	}
 	return defaults

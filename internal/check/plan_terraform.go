@@ -13,6 +13,7 @@ import (
 	"github.com/slipway-aks/slipway/internal/finding"
 	"github.com/slipway-aks/slipway/internal/kubeprovider"
 	"github.com/slipway-aks/slipway/internal/terraform"
+	"github.com/slipway-aks/slipway/internal/tfvalue"
 	"github.com/slipway-aks/slipway/internal/upgrade"
 )
 
@@ -85,7 +86,7 @@ func applyTerraform(src *source, d deployment, date time.Time) (deployment, []Un
 		m, answer := root.planInstance(instance)
 		apply(m)
 		if a := after.applied[instance]; a.Config != nil {
-			answer.Planned = a.Config.Resource.Encode(a.Config.Version, a.Attributes)
+			answer.Planned = tfvalue.Attributes(a.Config.Resource.Encode(a.Config.Version, a.Attributes))
 			if a.Config.Resource == schema.Cluster {
 				answer = kubeprovider.Trace(answer, a.id)
 			}

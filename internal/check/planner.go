@@ -89,7 +89,7 @@ func (p *planner) planInstance(instance *terraform.Instance) (m *managed, answer
 	}
 	if m == nil || m.isNeighbour() {
 		if live := p.answerFromSnapshot(instance, answer.ID); live != cty.NilVal {
-			answer.Planned = live
+			answer.Planned = tfvalue.Attributes(live)
 		}
 	}
 	return m, answer
@@ -126,7 +126,7 @@ func (p *planner) isDeclared(id arm.ID) bool { return p.owners[ownership{key: id
 func (p *planner) planNeighbour(instance *terraform.Instance, n azurerm.Neighbour) (*managed, terraform.Answer) {
 	attributes := tfvalue.ToARM(instance.Config)
 	if instance.FromPlanFile {
-		attributes = tfvalue.ToARM(instance.Planned).Or(attributes)
+		attributes = tfvalue.ToARM(instance.Planned()).Or(attributes)
 	}
 	p.hide(attributes)
 	id := n.ID(attributes.Without("id"), p.subscriptionOf(instance), seedOf(instance))
@@ -134,16 +134,15 @@ func (p *planner) planNeighbour(instance *terraform.Instance, n azurerm.Neighbou
 		id = was
 	}
 	answer := terraform.Answer{ID: id, Immutable: n.ForceNew(), Unknowns: n.Unknowns(id)}
-	azuread, _ := p.requirements["hashicorp/azuread"].Majors(azurerm.AzureadWithPaths)
-	if unknown, ok := n.UnusualID(id, attributes, instance.Address.Data, azuread); ok {
+	if unknown, ok := n.UnusualID(id, attributes, instance.Address.Data, p.lowestAzuread); ok {
 		answer.Unknowns["id"] = unknown
 	}
 	if instance.Address.Data && instance.Reason != terraform.Waiting && !p.deployed.isLive(id) {
-		answer.Planned = tfvalue.FromARM(n.Read(p.world.Get(id)))
+		answer.Planned = tfvalue.Attributes(tfvalue.FromARM(n.Read(p.world.Get(id))))
 	}
 	if n.ARM == arm.SignedInPrincipal && instance.Reason != terraform.Waiting && !instance.Exists() {
 		if subscription := p.signedInSubscription(instance); subscription != "" {
-			answer.Planned = cty.ObjectVal(map[string]cty.Value{"subscription_id": cty.StringVal(subscription)})
+			answer.Planned = map[string]cty.Value{"subscription_id": cty.StringVal(subscription)}
 		}
 	}
 	if !instance.Address.Data && id == "" {
@@ -158,6 +157,11 @@ func (p *planner) planNeighbour(instance *terraform.Instance, n azurerm.Neighbou
 	m := newManaged(instance, id)
 	m.operations, m.partial = []arm.Operation{n.Write(id, attributes)}, n.Amends != ""
 	return m, answer
+}
+
+func (p *planner) lowestAzuread() int {
+	lowest, _ := p.requirements["hashicorp/azuread"].Majors(azurerm.AzureadWithPaths)
+	return lowest
 }
 
 // signedInSubscription returns the subscription of a client config that is new to a state: that of its

@@ -54,7 +54,9 @@ func (p *planner) planAzurerm(instance *terraform.Instance, resource *schema.Res
 	answer := m.answer()
 	answer.Planned = m.planned.Planned()
 	if m.Action != aks.Create && m.Action != aks.Replace {
-		answer.Planned = knownToTerraform(answer.Planned)
+		for name, v := range answer.Planned {
+			answer.Planned[name] = knownToTerraform(v)
+		}
 	}
 	answer.Lacks = m.lacks
 	if m.Type == Cluster {
@@ -122,7 +124,7 @@ func (p *planner) validate(instance *terraform.Instance, written *schema.Config)
 	address := instance.Address.String()
 	switch {
 	case instance.FromPlanFile:
-	case written.Version.Major < schema.Releases()[0].Major:
+	case written.Version.Major < schema.Oldest.Major:
 		p.skip(address, instance.Origin, finding.Textf(
 			"Skipped the names and values of arguments, because %s is older than any release that Slipway knows.",
 			written.Version))

@@ -20,7 +20,7 @@ func (r root) contestedGateways(instances []*terraform.Instance) (findings []Fin
 		if gateway.Address.Type != "azurerm_application_gateway" || !isConfigured(gateway) {
 			continue
 		}
-		id := attribute(gateway.Planned, "id")
+		id := attribute(gateway.Planned(), "id")
 		user := slices.IndexFunc(r.managed, func(m *managed) bool {
 			given := m.ingressGateway()
 			return given.Identical(id) || given.IsSet() && id.Is(given.Text())

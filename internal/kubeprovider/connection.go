@@ -2,7 +2,6 @@ package kubeprovider
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -30,10 +29,8 @@ func Trace(answer terraform.Answer, id arm.ID) terraform.Answer {
 	if answer.Unknowns == nil {
 		answer.Unknowns = map[string]arm.Unknown{}
 	}
-	attributes := map[string]cty.Value{}
-	if answer.Planned != cty.NilVal {
-		planned, _ := answer.Planned.Unmark()
-		maps.Copy(attributes, planned.AsValueMap())
+	if answer.Planned == nil {
+		answer.Planned = map[string]cty.Value{}
 	}
 	for _, config := range []string{userConfig, adminConfig} {
 		paths := []arm.Path{arm.Path(config + "_raw"), arm.Path(config), arm.Path(config).Index(0)}
@@ -43,10 +40,9 @@ func Trace(answer terraform.Answer, id arm.ID) terraform.Answer {
 		for _, path := range paths {
 			answer.Unknowns[string(path)] = arm.Unknown{Resource: id, Attribute: path}
 		}
-		attributes[config] = cty.DynamicVal.Mark(tfvalue.Sensitive{})
-		attributes[config+"_raw"] = cty.UnknownVal(cty.String).Mark(tfvalue.Sensitive{})
+		answer.Planned[config] = cty.DynamicVal.Mark(tfvalue.Sensitive{})
+		answer.Planned[config+"_raw"] = cty.UnknownVal(cty.String).Mark(tfvalue.Sensitive{})
 	}
-	answer.Planned = cty.ObjectVal(attributes)
 	return answer
 }
 

@@ -7,13 +7,15 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/slipway-aks/slipway/internal/tfvalue"
 )
 
 // changedArguments returns the arguments that are sure to differ from what is deployed.
 func (i *Instance) changedArguments() (changed []string) {
-	now, then, fromSource := attributesOf(i.Config), attributesOf(i.Prior), i.Before != nil
+	now, then, fromSource := tfvalue.Attributes(i.Config), tfvalue.Attributes(i.Prior), i.Before != nil
 	if fromSource {
-		then = attributesOf(i.Before.Config)
+		then = tfvalue.Attributes(i.Before.Config)
 	}
 	names := slices.Collect(maps.Keys(now))
 	if fromSource {
@@ -44,7 +46,7 @@ func differs(was, now cty.Value, exact bool) bool {
 	case isMapping(now.Type()) && isSequence(was.Type()): // one block, in JSON syntax
 		return differs(was, cty.TupleVal([]cty.Value{now}), exact)
 	case isMapping(now.Type()) && isMapping(was.Type()):
-		return objectsDiffer(attributesOf(was), attributesOf(now), exact)
+		return objectsDiffer(tfvalue.Attributes(was), tfvalue.Attributes(now), exact)
 	case isSequence(now.Type()) && isSequence(was.Type()):
 		return listsDiffer(bare(was).AsValueSlice(), bare(now).AsValueSlice(), exact)
 	}

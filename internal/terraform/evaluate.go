@@ -67,6 +67,7 @@ type moduleInstance struct {
 	caller scope  // of its arguments
 
 	values    map[string]cty.Value // by the name of their node
+	planned   map[string]*plannedResource
 	resources map[string][]*Instance
 	calls     map[string]*expansion
 }
@@ -131,7 +132,8 @@ func (e *evaluation) visit(n *node) {
 func (f *frame) instantiate(path string, caller scope) *moduleInstance {
 	m := &moduleInstance{
 		frame: f, path: path, caller: caller,
-		values: map[string]cty.Value{}, resources: map[string][]*Instance{}, calls: map[string]*expansion{},
+		values: map[string]cty.Value{}, planned: map[string]*plannedResource{},
+		resources: map[string][]*Instance{}, calls: map[string]*expansion{},
 	}
 	f.instances = append(f.instances, m)
 	return m
@@ -147,9 +149,12 @@ func (e *evaluation) setValue(n *node, m *moduleInstance) {
 	}
 }
 
-// valueOf returns the value of a node. One has none if a fault is reported
+// valueOf returns the value of a node, for a reference that goes on with steps. One has none if a fault is reported
 // already, or if it is only attempted, ahead of its turn.
-func (m *moduleInstance) valueOf(name string) cty.Value {
+func (m *moduleInstance) valueOf(name string, steps hcl.Traversal) cty.Value {
+	if resource, ok := m.planned[name]; ok {
+		return resource.valueFor(steps)
+	}
 	if v, ok := m.values[name]; ok {
 		return v
 	}
@@ -185,7 +190,7 @@ func (s scope) reference(reference hcl.Traversal) (cty.Value, *failure) {
 		}
 		return v, failed
 	}
-	v, failed := traverse(s.module.valueOf(name), rest)
+	v, failed := traverse(s.module.valueOf(name, rest), rest)
 	if n := s.module.nodes[name]; failed != nil && n != nil && n.resource != nil && stepName(rest, 0) != "" &&
 		argument(n.block, "count") != nil {
 		failed.problem = finding.Textf("%s has count, so a reference to its %s needs an index.", name, stepName(rest, 0))

@@ -62,7 +62,7 @@ func generatedParts(resourceType string, written cty.Value) map[string]arm.Unkno
 
 // size returns an argument that is a positive whole number, or 0 if it is not known to be one.
 func size(written cty.Value, name string) int {
-	v, given := attributesOf(written)[name]
+	v, given := tfvalue.Attributes(written)[name]
 	if !given {
 		return 0
 	}

@@ -265,7 +265,7 @@ func TestUnknownsSayWhoseTheyAre(t *testing.T) {
 	principal := arm.Unknown{Resource: identityID, Attribute: "properties.principalId"}
 	planner := answering(terraform.Answer{
 		ID:      identityID,
-		Planned: cty.ObjectVal(map[string]cty.Value{"planned": cty.UnknownVal(cty.String)}),
+		Planned: map[string]cty.Value{"planned": cty.UnknownVal(cty.String)},
 		Unknowns: map[string]arm.Unknown{
 			"principal_id": principal, "planned": principal, "inner[0].principal_id": principal,
 		},

@@ -56,8 +56,6 @@ type Instance struct {
 	Prior cty.Value
 	// Before is the instance that Prior comes from, if that was evaluated from source.
 	Before *Instance
-	// Planned is the object that references read, or cty.NilVal if there is none.
-	Planned cty.Value
 
 	Action Action
 	Causes []string // the arguments behind an update or replacement
@@ -87,8 +85,9 @@ type Instance struct {
 	// leads to it, which is the same for a resource of the root.
 	Origin, Call arm.Origin
 
-	node       *node         // nil unless it comes from source
-	block      *plannedBlock // nil unless it comes from a plan that shows its configuration
+	planned    func(only string) cty.Value // see [evaluation.plannedValue]; nil if there is no object
+	node       *node                       // nil unless it comes from source
+	block      *plannedBlock               // nil unless it comes from a plan that shows its configuration
 	places     map[string]arm.Origin
 	expression string // identifies the object, and through it each attribute that is unknown
 }
@@ -97,6 +96,14 @@ type Instance struct {
 type Dependent struct {
 	Resource string // as [Address.Resource] writes it
 	Origin   arm.Origin
+}
+
+// Planned returns the object that references read, or cty.NilVal if there is none.
+func (i *Instance) Planned() cty.Value {
+	if i.planned == nil {
+		return cty.NilVal
+	}
+	return i.planned("")
 }
 
 // Exists reports whether the instance has a Prior.

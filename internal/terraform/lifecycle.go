@@ -6,6 +6,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/slipway-aks/slipway/internal/tfvalue"
 )
 
 // lifecycleSets reports whether a flag of the node's lifecycle block is true.
@@ -49,7 +51,7 @@ func (i *Instance) ignore(paths []hcl.Traversal) {
 		if i.Before != nil {
 			i.Config = deployed
 		}
-		for name := range attributesOf(i.Config) {
+		for name := range tfvalue.Attributes(i.Config) {
 			i.Config = restored(i.Config, deployed, hcl.Traversal{hcl.TraverseAttr{Name: name}})
 		}
 	}
@@ -68,8 +70,8 @@ func restored(v, old cty.Value, path hcl.Traversal) cty.Value {
 		key = step.Key
 	}
 	if key.Type() == cty.String && isMapping(v.Type()) {
-		attributes, name := attributesOf(v), key.AsString()
-		attributes[name] = restored(attributes[name], attributesOf(old)[name], path[1:])
+		attributes, name := tfvalue.Attributes(v), key.AsString()
+		attributes[name] = restored(attributes[name], tfvalue.Attributes(old)[name], path[1:])
 		if attributes[name] == cty.NilVal {
 			delete(attributes, name)
 		}
@@ -116,7 +118,7 @@ func (i *Instance) changesAt(path hcl.Traversal) bool {
 		return true
 	}
 	was, _ := traverse(i.Prior, path)
-	now, _ := traverse(i.Planned, path)
+	now, _ := traverse(i.planned(stepName(path, 0)), path)
 	return differs(was, now, true)
 }
 

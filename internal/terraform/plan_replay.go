@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/slipway-aks/slipway/internal/arm"
 	"github.com/slipway-aks/slipway/internal/tfvalue"
 )
@@ -51,14 +53,19 @@ func (r *replay) visit(resource string) {
 	for _, c := range changes {
 		c.block = block
 		written, planned := r.withUnknowns(c, block)
-		c.Written, c.Planned = tfvalue.FromARM(written), tfvalue.FromARM(planned)
+		c.Written, c.planned = tfvalue.FromARM(written), plannedAs(planned)
 		c.Config = c.Written
 		for path, u := range unknownsOf(c.Instance, c.Written, r.planner.Plan(c.Instance)) {
 			planned = r.describe(resource, planned, arm.Path(path), u)
 		}
-		c.Planned = tfvalue.FromARM(planned)
+		c.planned = plannedAs(planned)
 		r.result.Instances = append(r.result.Instances, c.Instance)
 	}
+}
+
+// plannedAs returns an [Instance.planned] that gives v.
+func plannedAs(v arm.Value) func(string) cty.Value {
+	return func(string) cty.Value { return tfvalue.FromARM(v) }
 }
 
 // withUnknowns returns a change's arguments and its whole object, with unknowns where the plan has them.

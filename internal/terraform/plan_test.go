@@ -78,7 +78,7 @@ func TestReplayTracesUnknownsThroughReferences(t *testing.T) {
 			t.Errorf("%s is %+v", name, got)
 		}
 	}
-	if own := tfvalue.ToARM(result.Instances[0].Planned).Field("principal_id"); !own.SameUnknown(role.Field("who")) {
+	if own := tfvalue.ToARM(result.Instances[0].Planned()).Field("principal_id"); !own.SameUnknown(role.Field("who")) {
 		t.Errorf("the identity's own attribute is %+v", own.Unknown())
 	}
 	password := result.Instances[1]

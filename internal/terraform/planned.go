@@ -10,32 +10,41 @@ import (
 	"github.com/slipway-aks/slipway/internal/tfvalue"
 )
 
-// plannedValue returns the object that references to an instance read: its
-// prior state if it stays, under its arguments, under the planner's answer.
-func (e *evaluation) plannedValue(instance *Instance, answer Answer, deferred string) cty.Value {
+// plannedValue returns the object that references to an instance read: its prior state if it stays, under
+// its arguments, under the planner's answer. Unless only is "", attributes of other names may be left out.
+func (e *evaluation) plannedValue(instance *Instance, answer Answer, deferred, only string) cty.Value {
 	isNew, written := instance.Action == Create || instance.Action == Replace, instance.Config
 	if isNew {
 		written = instance.Written
 	}
-	instance.expression = instance.objectExpression(answer.Immutable)
 	o := open{expression: instance.expression, owner: &owner{
 		address: cmp.Or(instance.MovedFrom, instance.Address).String(),
 		stage:   e.stageOf(instance), because: deferred, unknowns: unknownsOf(instance, written, answer),
 		lacks: answer.Lacks,
 	}}
 
-	planned := cty.EmptyObjectVal
-	if instance.keepsPrior() {
-		planned = bare(instance.Prior)
+	isNeeded := func(name string) bool {
+		return only == "" || name == only || name == "input" && only == "output" // terraform_data copies it
 	}
-	attributes := attributesOf(layered(planned, written, nil))
-	for name, v := range attributesOf(answer.Planned) {
-		attributes[name] = layered(attributes[name], v, o.whyUnknown(name))
+	attributes := map[string]cty.Value{}
+	if instance.keepsPrior() {
+		attributes = tfvalue.Attributes(instance.Prior)
+	}
+	for name, v := range tfvalue.Attributes(written) {
+		if isNeeded(name) && !v.IsNull() {
+			attributes[name] = layered(attributes[name], v, nil)
+		}
+	}
+	for name, v := range answer.Planned {
+		if isNeeded(name) {
+			attributes[name] = layered(attributes[name], v, o.whyUnknown(name))
+		}
 	}
 	e.addOwnResults(attributes, instance, o)
 	if id, ok := attributes["id"]; !ok || !id.IsKnown() {
 		attributes["id"] = cty.UnknownVal(cty.String).Mark(o.whyUnknown("id"))
 	}
+	maps.DeleteFunc(attributes, func(name string, _ cty.Value) bool { return !isNeeded(name) })
 	return o.identifyUnknowns(cty.ObjectVal(attributes)).Mark(o)
 }
 
@@ -88,8 +97,8 @@ func (i *Instance) mayBeReplaced(immutable []string) bool {
 	if i.Before == nil {
 		return false
 	}
-	before := attributesOf(i.Before.Config)
-	for name, now := range attributesOf(i.Config) {
+	before := tfvalue.Attributes(i.Before.Config)
+	for name, now := range tfvalue.Attributes(i.Config) {
 		was, wasGiven := before[name]
 		if !i.forcesNew(name, immutable) || now.IsWhollyKnown() && (!wasGiven || was.IsWhollyKnown()) {
 			continue
@@ -111,14 +120,6 @@ func (i *Instance) keepsPrior() bool {
 	default:
 		return !i.Address.Data || len(i.changedArguments()) == 0
 	}
-}
-
-// attributesOf returns a copy of an object's attributes, or none for anything else.
-func attributesOf(object cty.Value) map[string]cty.Value {
-	if object == cty.NilVal || !object.IsKnown() || object.IsNull() || !isMapping(object.Type()) {
-		return map[string]cty.Value{}
-	}
-	return tfvalue.Members(bare(object))
 }
 
 // layered lays one value over another, which may be cty.NilVal. With no mark for
@@ -177,11 +178,11 @@ func tupleLike(sequence cty.Value, items []cty.Value) cty.Value {
 }
 
 func layeredObject(under, over cty.Value, whyUnknown any) cty.Value {
-	below, attributes := attributesOf(under), map[string]cty.Value{}
+	below, attributes := tfvalue.Attributes(under), map[string]cty.Value{}
 	if !over.Type().IsMapType() {
 		attributes = below // a block keeps what the provider computed, and a map has only the keys given
 	}
-	for name, v := range attributesOf(over) {
+	for name, v := range tfvalue.Attributes(over) {
 		if !v.IsNull() || whyUnknown != nil {
 			attributes[name] = layered(below[name], v, whyUnknown)
 		}

@@ -32,11 +32,11 @@ type Answer struct {
 	Causes    []string // the arguments behind Action
 	Immutable []string
 
-	// Planned is the object that references to the instance read. It need not be
-	// complete, and is laid over the arguments as written. Any other attribute
+	// Planned holds the attributes that references to the instance read. They need not be
+	// all, and are laid over the arguments as written. Any other attribute
 	// has its prior value or is unknown. Mark an unknown with tfvalue.Unsupplied
 	// if the real provider would know it at plan.
-	Planned cty.Value
+	Planned map[string]cty.Value
 
 	// ID is what the instance's id attribute refers to for as long as it is unknown.
 	ID arm.ID

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/slipway-aks/slipway/internal/arm"
@@ -21,7 +22,7 @@ func (e *evaluation) planResource(n *node, m *moduleInstance) {
 		}
 		e.skip(address.String(), r.unknown, n, []*Resource{n.resource})
 	}
-	values := make([]cty.Value, len(r.each))
+	instances := make([]*Instance, len(r.each))
 	for i, each := range r.each {
 		address.Key = each.key
 		instance := e.newInstance(n, address, each.scope)
@@ -32,10 +33,34 @@ func (e *evaluation) planResource(n *node, m *moduleInstance) {
 		if instance.Action != None && n.changed == "" {
 			n.changed = address.String()
 		}
-		values[i], m.resources[n.name] = instance.Planned, append(m.resources[n.name], instance)
+		instances[i], m.resources[n.name] = instance, append(m.resources[n.name], instance)
 		e.result.Instances = append(e.result.Instances, instance)
 	}
-	m.values[n.name] = r.combine(values)
+	m.planned[n.name] = &plannedResource{repetition: r, instances: instances, values: map[string]cty.Value{}}
+}
+
+// plannedResource is a block's instances. Their objects are large and seldom read whole, so a reference
+// works out only the attribute that it selects.
+type plannedResource struct {
+	repetition
+	instances []*Instance
+	values    map[string]cty.Value // by the one attribute that they have; "" has all
+}
+
+// valueFor returns the block's value, or as much of it as some steps from there can reach.
+func (r *plannedResource) valueFor(steps hcl.Traversal) cty.Value {
+	only := stepName(steps, 0)
+	if r.argument != "" {
+		only = stepName(steps, 1) // the first selects an instance
+	}
+	if _, ok := r.values[only]; !ok {
+		objects := make([]cty.Value, len(r.instances))
+		for i, instance := range r.instances {
+			objects[i] = instance.planned(only)
+		}
+		r.values[only] = r.combine(objects)
+	}
+	return r.values[only]
 }
 
 func (e *evaluation) newInstance(n *node, address Address, s scope) *Instance {
@@ -105,7 +130,8 @@ func (e *evaluation) decide(instance *Instance, n *node, s scope) {
 	default:
 		instance.Action, instance.Causes = defaultAction(instance, answer.Immutable)
 	}
-	instance.Planned = e.plannedValue(instance, answer, because)
+	instance.expression = instance.objectExpression(answer.Immutable)
+	instance.planned = func(only string) cty.Value { return e.plannedValue(instance, answer, because, only) }
 }
 
 // deferral says why a data source is read only during the apply, if it is.

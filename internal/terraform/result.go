@@ -31,9 +31,9 @@ func (r *Result) State() *State {
 		state.Partial = append(state.Partial, withoutKeys(address))
 	}
 	for _, instance := range r.Instances {
-		if instance.Planned != cty.NilVal {
+		if instance.planned != nil {
 			state.Objects = append(state.Objects, &Object{
-				Address: instance.Address, Provider: instance.Provider, Value: instance.Planned,
+				Address: instance.Address, Provider: instance.Provider, Value: instance.Planned(),
 				Origin: instance.Origin, instance: instance,
 			})
 		}

@@ -179,6 +179,15 @@ func Members(v cty.Value) map[string]cty.Value {
 	return members
 }
 
+// Attributes returns a copy of the attributes of an object or map, without its own marks. Anything else has none.
+func Attributes(v cty.Value) map[string]cty.Value {
+	if v == cty.NilVal || !v.IsKnown() || v.IsNull() || !v.Type().IsObjectType() && !v.Type().IsMapType() {
+		return map[string]cty.Value{}
+	}
+	v, _ = v.Unmark()
+	return Members(v)
+}
+
 // MapUnknowns replaces each unknown in v, and each set that holds one, with f's
 // answer, which must have the same type. The keys lead to it from v. The order of the calls is fixed.
 func MapUnknowns(v cty.Value, f func(keys []string, unknown cty.Value) cty.Value) cty.Value {

@@ -10,6 +10,9 @@ import (
 
 // same reports whether two values of the field are known to mean the same.
 func (f *field) same(a, b arm.Value) bool {
+	if a.Equal(b) {
+		return true
+	}
 	var c comparison
 	return c.fingerprint(f, a) == c.fingerprint(f, b)
 }

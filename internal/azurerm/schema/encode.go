@@ -14,10 +14,10 @@ func (r *Resource) Encode(v Version, attributes arm.Value) cty.Value {
 	return encoder{}.row(r.compiled(v), attributes, "")
 }
 
-// Planned returns After for the evaluator. Secrets are marked, and so are the
+// Planned returns the attributes of After for the evaluator. Secrets are marked, and so are the
 // values that were configured, as they were.
-func (c *Change) Planned() cty.Value {
-	return encoder{marking: c.Config}.row(c.Resource.compiled(c.Version), c.After, "")
+func (c *Change) Planned() map[string]cty.Value {
+	return encoder{marking: c.Config}.attributes(c.Resource.compiled(c.Version), c.After, "")
 }
 
 type encoder struct {
@@ -87,6 +87,10 @@ func (e encoder) item(f *field, value arm.Value, at arm.Path) cty.Value {
 		}
 		return scalar
 	}
+	return cty.ObjectVal(e.attributes(f, value, at))
+}
+
+func (e encoder) attributes(f *field, value arm.Value, at arm.Path) map[string]cty.Value {
 	attributes := make(map[string]cty.Value, len(f.inSchema))
 	for _, member := range f.inSchema {
 		held := value.Field(member.name)
@@ -95,7 +99,7 @@ func (e encoder) item(f *field, value arm.Value, at arm.Path) cty.Value {
 		}
 		attributes[member.name] = e.row(member, held, at.Key(member.name))
 	}
-	return cty.ObjectVal(attributes)
+	return attributes
 }
 
 // unknown keeps an unknown's identity and known parts, and gives it the kind that

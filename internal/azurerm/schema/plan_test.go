@@ -145,7 +145,7 @@ func TestTheEvaluatorKeepsWhatIsKnownOfAnUnknown(t *testing.T) {
 	missing := arm.Unknown{Kind: arm.NotSupplied, Expression: "x", Prefix: "mc-", Length: 9, Reason: "missing"}
 	chosen := arm.Unknown{Kind: arm.ChosenByAzure, Expression: "y", Resource: clusterID, Attribute: "a", Reason: "r"}
 	change.After = change.After.With("node_resource_group", missing.Value()).With("fqdn", chosen.Value())
-	planned := tfvalue.ToARM(change.Planned())
+	planned := tfvalue.ToARM(cty.ObjectVal(change.Planned()))
 
 	chosen.Kind = arm.NotSupplied
 	wantList(t, []arm.Unknown{planned.Get("node_resource_group").Unknown(), planned.Get("fqdn").Unknown()},

@@ -24,6 +24,8 @@ var (
 	Slipway = Version{Major: 4, Minor: 74, slipway: true}
 	// Reference is the release that Slipway is tested against, and goes back to.
 	Reference = Version{Major: 4, Minor: 74}
+	// Oldest is the first release that the table knows.
+	Oldest = v3
 	// Newest is the last release that the table knows.
 	Newest = Version{Major: 5, Minor: 2}
 )

@@ -66,11 +66,11 @@ func (m *Move) plan(index int, instance *terraform.Instance) terraform.Answer {
 			return terraform.Answer{Planned: asReported(d.cluster.instance.Prior)}
 		case address == c.clientConfig && instance.Reason == "":
 			subscription := cty.StringVal(d.cluster.id.Subscription())
-			return terraform.Answer{Planned: cty.ObjectVal(map[string]cty.Value{"subscription_id": subscription})}
+			return terraform.Answer{Planned: map[string]cty.Value{"subscription_id": subscription}}
 		}
 		for from, r := range c.carried {
 			if was := d.others[from]; r.to.Data && r.to.String() == address && len(was) == 1 && was[0].Exists() {
-				return terraform.Answer{Planned: was[0].Prior}
+				return terraform.Answer{Planned: tfvalue.Attributes(was[0].Prior)}
 			}
 		}
 	}

@@ -43,11 +43,11 @@ func reportsOfNetwork(attribute string) bool {
 }
 
 // asReported returns the state of a cluster as the data source reads it.
-func asReported(cluster cty.Value) cty.Value {
+func asReported(cluster cty.Value) map[string]cty.Value {
 	attributes := cluster.AsValueMap()
 	reported := schema.ClusterData.Encode(schema.Reference, schema.Cluster.DecodeState(cluster))
 	attributes[networkProfile] = reported.GetAttr(networkProfile)
-	return cty.ObjectVal(attributes)
+	return attributes
 }
 
 // dataBlocks returns the data sources that stand for the cluster and its subscription, if some source reads them.
