@@ -27,15 +27,23 @@ func Resolve(dir, path string) string {
 
 // Rel returns the way from dir to path, or path if there is none, as on another drive.
 func Rel(dir, path string) string {
-	if way, err := filepath.Rel(Abs(dir), Abs(path)); err == nil {
+	if way, err := rel(dir, path); err == nil {
 		return way
 	}
 	return path
 }
 
+// rel asks for the working directory, which takes system calls, only if the answer depends on it.
+func rel(dir, path string) (string, error) {
+	if !filepath.IsLocal(dir) || !filepath.IsLocal(path) {
+		dir, path = Abs(dir), Abs(path)
+	}
+	return filepath.Rel(dir, path)
+}
+
 // Contains reports whether path is at or below dir, whether each is absolute or relative. It follows no links.
 func Contains(dir, path string) bool {
-	way, err := filepath.Rel(Abs(dir), Abs(path))
+	way, err := rel(dir, path)
 	return err == nil && filepath.IsLocal(way)
 }
 

@@ -50,6 +50,17 @@ var (
 
 	roleRows     = sync.OnceValue(func() []string { return splitRows(rolesText) })
 	builtInRoles = sync.OnceValue(func() []Role { return parseRoles(roleRows()) })
+
+	roleRowsByKey = sync.OnceValue(func() map[string][]string {
+		byKey := make(map[string][]string, 2*len(roleRows()))
+		for _, line := range roleRows() {
+			id, rest, _ := strings.Cut(line, "\t")
+			name, _, _ := strings.Cut(rest, "\t")
+			name = strings.ToLower(name)
+			byKey[id], byKey[name] = append(byKey[id], line), append(byKey[name], line)
+		}
+		return byKey
+	})
 )
 
 // parseRoles reads rows in which those of one role follow each other.
@@ -71,13 +82,7 @@ func parseRoles(lines []string) (roles []Role) {
 // LookupRole finds a built-in role by its GUID or its name, in any letter case. One
 // that is missing may be a custom role, or newer than the table.
 func LookupRole(key string) (Role, bool) {
-	var lines []string // only these are parsed, since most checks need one or two roles
-	for _, line := range roleRows() {
-		id, rest, _ := strings.Cut(line, "\t")
-		if name, _, _ := strings.Cut(rest, "\t"); strings.EqualFold(id, key) || strings.EqualFold(name, key) {
-			lines = append(lines, line)
-		}
-	}
+	lines := roleRowsByKey()[strings.ToLower(key)] // only these are parsed, since most checks need one or two roles
 	if len(lines) == 0 {
 		return Role{}, false
 	}
