@@ -39,19 +39,8 @@ func (b *Batch) withBefore(job Job) Job {
 		job.Before.Environment = estate.Environment{}
 		return job
 	}
-	// The before is part of a copy of the repository, so the way from a root to its files is the same there.
-	relocate := func(file string) string {
-		way, err := filepath.Rel(folderOf(job.Input.Path), file)
-		if err != nil || file == "" {
-			return file
-		}
-		return filepath.Join(folderOf(before), way)
-	}
 	moved := env
-	moved.VarFiles, moved.Parameters = nil, relocate(env.Parameters)
-	for _, file := range env.VarFiles {
-		moved.VarFiles = append(moved.VarFiles, relocate(file))
-	}
+	moved.VarFiles, moved.Parameters = job.allRelocated(env.VarFiles), job.relocated(env.Parameters)
 	envs := b.environments(terraform.Disk(), job.Before)
 	then, existed := counterpart(moved, envs)
 	switch {
@@ -63,6 +52,23 @@ func (b *Batch) withBefore(job Job) Job {
 		job.Before = Input{}
 	}
 	return job
+}
+
+// relocated returns where the job's before has one of the input's files. The before is part
+// of a copy of the repository, so the way from a root to its files is the same there.
+func (job Job) relocated(file string) string {
+	way, err := filepath.Rel(folderOf(job.Input.Path), file)
+	if err != nil || file == "" {
+		return file
+	}
+	return filepath.Join(folderOf(job.Before.Path), way)
+}
+
+func (job Job) allRelocated(files []string) (moved []string) {
+	for _, file := range files {
+		moved = append(moved, job.relocated(file))
+	}
+	return moved
 }
 
 // withBase returns a job that knows what its environment was at its base.
@@ -97,7 +103,7 @@ func (b *Batch) withBase(ctx context.Context, job Job) Job {
 // isShared reports whether a var file is part of several environments of an input.
 func (b *Batch) isShared(in Input, file string) bool {
 	users := slices.DeleteFunc(slices.Clone(b.environments(terraform.Disk(), in)), func(env estate.Environment) bool {
-		return !slices.ContainsFunc(env.VarFiles, func(other string) bool { return isSameFile(file, other) })
+		return !slices.ContainsFunc(env.VarFiles, func(other string) bool { return fspath.Same(file, other) })
 	})
 	return len(users) > 1
 }

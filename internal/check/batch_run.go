@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/slipway-aks/slipway/internal/finding"
 )
 
 // Run checks the jobs in parallel, and calls done after each, one call at a time.
@@ -42,6 +44,18 @@ func (b *Batch) Run(ctx context.Context, done func()) ([]*Result, error) {
 			jobs[i].borrowed = borrowed
 			group.Go(func() error {
 				results[i], errs[i] = b.run(ctx, jobs[i])
+				return ctx.Err()
+			})
+		}
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	for i, result := range results {
+		if result.Count(finding.Error) > 0 {
+			layered := b.layeredJobs(ctx, jobs[i])
+			group.Go(func() error {
+				b.doubtErrors(ctx, result, layered)
 				return ctx.Err()
 			})
 		}

@@ -119,10 +119,14 @@ func (b *Batch) noteUnreadVarFiles(results []*Result) {
 		if env.Declared {
 			unread, why = repository.Undeclared, "looks like an environment, and none that is declared reads it"
 		}
-		for _, file := range unread(env.Root) {
-			results[i].Unchecked = append(results[i].Unchecked, newUnread("", arm.Origin{File: file},
-				finding.Textf("%s %s. Declare it in %s, or exclude it there.", file, why, estate.SettingsName)))
+		note := func(files []string, why string) {
+			for _, file := range files {
+				results[i].Unchecked = append(results[i].Unchecked, newUnread("", arm.Origin{File: file},
+					finding.Textf("%s %s. Declare it in %s, or exclude it there.", file, why, estate.SettingsName)))
+			}
 		}
+		note(unread(env.Root), why)
+		note(repository.BehindLinks(env.Root), "is behind a link to a folder, so it was not taken for an environment")
 	}
 }
 

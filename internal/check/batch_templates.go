@@ -46,7 +46,7 @@ func withParametersOutside(top string, entries, all []template.Entry) []template
 		if outside.Parameters == "" || fspath.Contains(top, outside.Parameters) {
 			continue
 		}
-		at := slices.IndexFunc(entries, func(e template.Entry) bool { return isSameFile(e.Template, outside.Template) })
+		at := slices.IndexFunc(entries, func(e template.Entry) bool { return fspath.Same(e.Template, outside.Template) })
 		switch {
 		case at < 0:
 		case entries[at].Parameters == "":
@@ -66,7 +66,7 @@ func (b *Batch) noteUndecided(files []string, top string) {
 	envs := slices.Concat(slices.Collect(maps.Values(b.templates))...)
 	for _, file := range files {
 		isSample := len(estate.WithoutSamples([]template.Entry{{Parameters: file}}, top)) == 0
-		readsIt := func(env estate.Environment) bool { return isSameFile(env.Parameters, file) }
+		readsIt := func(env estate.Environment) bool { return fspath.Same(env.Parameters, file) }
 		if !isSample && !slices.ContainsFunc(envs, readsIt) {
 			b.undecided = append(b.undecided, unreadResult(file, "", finding.Textf("%s fits several templates, "+
 				"so it was checked with none. Declare it in %s, or exclude it there.", file, estate.SettingsName)))

@@ -2,11 +2,11 @@ package check
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/slipway-aks/slipway/internal/estate"
+	"github.com/slipway-aks/slipway/internal/fspath"
 	"github.com/slipway-aks/slipway/internal/git"
 )
 
@@ -18,7 +18,7 @@ func DirectPath(path string) string {
 	if err != nil {
 		return path
 	}
-	if top := estate.RepositoryOf(target); top == "" || isSameFile(top, estate.RepositoryOf(path)) {
+	if top := estate.RepositoryOf(target); top == "" || fspath.Same(top, estate.RepositoryOf(path)) {
 		return path
 	}
 	return target
@@ -37,10 +37,4 @@ func folderOfBase(ctx context.Context, dir string) string {
 		above := estate.FoldersUpToRepository(dir)
 		dir = filepath.Join(above[len(above)-1], "..")
 	}
-}
-
-func isSameFile(a, b string) bool {
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }

@@ -27,6 +27,8 @@ type Estate struct {
 	listed   []*folder // parents first
 	varFiles []*varFile
 	plain    []*varFile // JSON and HCL files that may be var files under another name
+	links    []link     // that have not been followed yet
+	linked   []*varFile // behind those that have
 	roots    map[*folder][]string
 	unused   map[*varFile]set // nil until [Estate.unusedValues] is asked
 }
@@ -77,6 +79,9 @@ func (e *Estate) list(dir string, parent *folder) *folder {
 		case !entry.IsDir():
 			f.files, f.isModule = append(f.files, name), f.isModule || terraform.IsConfigFile(name)
 			e.addVarFile(f, name)
+			if entry.Type()&fs.ModeSymlink != 0 && (!strings.HasPrefix(name, ".") || wordsOf(name).meets(settingsWords)) {
+				e.links = append(e.links, link{path, f})
+			}
 		case !strings.HasPrefix(name, ".") && name != "node_modules":
 			e.list(path, f)
 		case wordsOf(name).meets(settingsWords):

@@ -31,23 +31,33 @@ const (
 )
 
 func (e *Estate) addVarFile(f *folder, name string) {
+	switch file, isVarFile := newVarFile(f, name); {
+	case isVarFile:
+		e.varFiles = append(e.varFiles, file)
+	case file != nil:
+		e.plain = append(e.plain, file)
+	}
+}
+
+// newVarFile returns a file of a folder, and whether its name says that it is a var file. It is nil if it cannot be one.
+func newVarFile(f *folder, name string) (file *varFile, isVarFile bool) {
 	stem, isVarFile := strings.CutSuffix(strings.TrimSuffix(name, ".json"), ".tfvars")
-	list := &e.varFiles
 	if before, stage, _ := strings.Cut(name, ".tfvars."); stageWords[strings.ToLower(stage)] {
 		stem, isVarFile = before+"."+stage, true
 	}
 	if !isVarFile {
 		extension := filepath.Ext(name)
 		if extension != ".json" && extension != ".hcl" && extension != ".vars" || terraform.IsConfigFile(name) {
-			return
+			return nil, false
 		}
-		stem, list = strings.TrimSuffix(name, extension), &e.plain
+		stem = strings.TrimSuffix(name, extension)
 	}
 	isLitter := strings.HasPrefix(name, "._") || strings.HasPrefix(name, ".#") // of macOS and of Emacs
-	if !strings.HasPrefix(name, ".") || isVarFile && !isLitter {
-		segments := append(slices.Clip(f.segments), strings.TrimPrefix(stem, "."))
-		*list = append(*list, &varFile{path: join(f.path, name), folder: f, segments: segments})
+	if strings.HasPrefix(name, ".") && (!isVarFile || isLitter) {
+		return nil, false
 	}
+	segments := append(slices.Clip(f.segments), strings.TrimPrefix(stem, "."))
+	return &varFile{path: join(f.path, name), folder: f, segments: segments}, isVarFile
 }
 
 func (e *Estate) namesIn(file *varFile) set {
