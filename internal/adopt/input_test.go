@@ -75,6 +75,15 @@ func TestSecretsThatAzPrintsBecomeVariables(t *testing.T) {
 	}
 }
 
+func TestATagWithAHarmlessNameIsCopiedUnlessItsFormSaysSecret(t *testing.T) {
+	shown := printed(t).Merge(arm.MustParseJSON(`{"tags": {"build": "9f86d081884c7d659a2feaa0c55ad015",
+		"logs": "https://logs.example/c?sv=1&sig=hunter2", "store": "AccountName=a;AccountKey=hunter2"}}`))
+	source := string(write(t, textOf(t, shown), schema.Reference).Source)
+	if strings.Contains(source, "hunter2") || !strings.Contains(source, `"9f86d081884c7d659a2feaa0c55ad015"`) {
+		t.Error(source)
+	}
+}
+
 func TestChoosesACluster(t *testing.T) {
 	in := func(group, name string) arm.Value {
 		return printed(t).With("id", arm.String(arm.GroupID("s", group).Resource(arm.Clusters, name)))
