@@ -78,6 +78,10 @@ func (p *planner) planAzapiResource(m *managed, request azapi.Request) {
 		m.Action = aks.Create
 	}
 	request.ID = m.ID
+	if live := p.deployed.world.Get(m.ID).Field("tags"); m.Action == aks.None && live.IsSet() &&
+		tfvalue.NormalizedMap(live).Equal(request.Body.Field("tags")) {
+		request.Body = request.Body.With("tags", live) // Terraform sees no difference, so they stay
+	}
 	put := request.Put()
 	put.New = m.Action == aks.Create
 	m.inlinePools = inlinePoolsOf(request.Body)

@@ -158,6 +158,11 @@ func TestWhatElseASnapshotShows(t *testing.T) {
 				"mode": "managed", "type": "azurerm_monitor_diagnostic_setting", "name": "logs",
 				"provider": "provider[\"registry.terraform.io/hashicorp/azurerm\"]",
 				"instances": [{"attributes": {"id": "`+string(shopCluster)+`|logs", "name": "logs"}}]},`))},
+		"a tag that Azure has in decomposed Unicode": {source: shopRoot, edits: []string{"# cluster", `tags = { "clé" = "café" }`},
+			live: func(a *azure) { a.set(shopCluster, "tags", decomposedTags) }},
+		"the same, under azapi": {source: tagsUnderAzapi, hasBase: true,
+			want: "warning pool-not-declared shop; warning pool-not-declared shop",
+			live: func(a *azure) { a.set(shopCluster, "tags", decomposedTags) }},
 		"a secret tag added by hand": {hasBase: true, want: "update shop tags(drift); warning drift-undone shop",
 			live: func(a *azure) { a.set(shopCluster, "tags.token", arm.String(arm.Redacted)) }},
 		"locks and roles that were denied": { // as for an identity that may read only other groups
@@ -182,3 +187,14 @@ func newClusterIn(group string) string {
   }
 }`
 }
+
+var decomposedTags = arm.MustParseJSON(`{"cle\u0301": "cafe\u0301"}`)
+
+const tagsUnderAzapi = `resource "azapi_resource" "shop" {
+  type      = "Microsoft.ContainerService/managedClusters@2025-10-01"
+  name      = "shop"
+  location  = "westeurope"
+  parent_id = "` + string(shopGroup) + `"
+  tags      = { "clé" = "café" }
+  body      = { properties = { dnsPrefix = "shop" } }
+}`

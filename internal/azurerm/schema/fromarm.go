@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/internal/tfvalue"
 )
 
 // FromARM returns the state that version v reads from remote, which may hold
@@ -95,7 +96,7 @@ func (f *field) readValue(raw arm.Value) arm.Value {
 	if value.Kind() != f.zero().Kind() {
 		return f.zero()
 	}
-	return value.Map(func(_ string, item arm.Value) arm.Value { return f.readItem(item) })
+	return tfvalue.NormalizedMap(value).Map(func(_ string, item arm.Value) arm.Value { return f.readItem(item) })
 }
 
 // readItem returns one value in azurerm's spelling, or nothing if it is not of the row's type.
