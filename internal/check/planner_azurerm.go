@@ -91,7 +91,27 @@ func (p *planner) planLookup(instance *terraform.Instance, resource *schema.Reso
 	if !id.Type().Is(arm.Clusters) {
 		return answer
 	}
+	if instance.Reason != terraform.Waiting && !instance.Exists() && !instance.FromPlanFile {
+		answer.Planned = tfvalue.Attributes(tfvalue.FromARM(fixedAttributes(p.world.Get(id))))
+	}
 	return kubeprovider.Trace(answer, id)
+}
+
+// fixedAttributes returns what a data source reads of a deployed cluster, as far as that is known and cannot have
+// changed since the cluster was made.
+func fixedAttributes(cluster arm.Value) arm.Value {
+	attributes := arm.Object()
+	if location := cluster.Field("location"); location.Text() != "" && !location.IsSecret() {
+		attributes = attributes.With("location", arm.String(arm.Region(location.Text())))
+	}
+	for name, path := range map[arm.Path]arm.Path{
+		"dns_prefix": "properties.dnsPrefix", "node_resource_group": "properties.nodeResourceGroup",
+	} {
+		if value := cluster.Get(path); value.Text() != "" && !arm.HasPlaceholder(value.Text()) {
+			attributes = attributes.With(name, value)
+		}
+	}
+	return attributes
 }
 
 // defaultPoolNames returns what the default pool is called in each of a cluster's sets of attributes.
