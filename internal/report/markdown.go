@@ -50,6 +50,9 @@ func (m *markdown) section(s section) {
 		heading = m.block(nil, withContent, "### "+code(s.title))
 	}
 	m.resources(heading, s.resources)
+	if s.unchanged != "" {
+		m.block(heading, always, s.unchanged)
+	}
 	m.rehearsal(heading, s.rehearsal)
 	for i := range s.findings {
 		m.finding(heading, &s.findings[i])

@@ -26,6 +26,10 @@ func Text(w io.Writer, r *Report) error {
 			p.line()
 		}
 		p.resources(s.resources)
+		if s.unchanged != "" {
+			p.line(s.unchanged)
+			p.line()
+		}
 		p.rehearsal(s.rehearsal)
 		for i := range s.findings {
 			p.finding(&s.findings[i])

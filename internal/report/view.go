@@ -25,6 +25,7 @@ type view struct {
 type section struct {
 	title     string // "" if there is no other result to tell it from
 	resources []check.Resource
+	unchanged string // the resources that are left out of those, as a sentence
 	findings  []check.Finding
 	waived    []check.Finding
 	unchecked []unchecked
@@ -41,6 +42,10 @@ func (r *Report) view() view {
 		}
 		if !r.isFleet() {
 			unchangedResources = len(result.Resources) - len(s.resources)
+		}
+		if unchangedResources > 0 && len(s.resources) > 0 {
+			s.unchanged = fmt.Sprintf("No change to %s.", plural(unchangedResources, "other resource"))
+			unchangedResources = 0
 		}
 		if !r.isFleet() || r.deservesSection(result, s) {
 			v.sections = append(v.sections, s)
