@@ -7,6 +7,7 @@ import (
 	"github.com/slipway-aks/slipway/internal/aks"
 	"github.com/slipway-aks/slipway/internal/arm"
 	"github.com/slipway-aks/slipway/internal/azurerm/schema"
+	"github.com/slipway-aks/slipway/internal/terraform"
 )
 
 // HeldCluster is a cluster of an input, and what the input declares of it. It holds secrets: see [Apply.Redact].
@@ -38,6 +39,7 @@ type Declaration struct {
 
 	body   arm.Value // what a template or azapi sends
 	change *change
+	root   *terraform.Config // nil unless it is Terraform source
 }
 
 // IsCode reports whether the declaration is one that can be edited, and not a record of what runs.
@@ -56,6 +58,14 @@ func (d Declaration) Place(field string, path arm.Path) (origin arm.Origin, isWr
 		place = call
 	}
 	return cmp.Or(written.Origin(), place), !written.IsUnset()
+}
+
+// Editable returns a place as it is, unless it is in a remote module. Then it returns where the user calls that.
+func (d Declaration) Editable(origin arm.Origin) (place arm.Origin, isCall bool) {
+	if address, err := terraform.ParseAddress(d.Address); err == nil && d.root != nil {
+		place = d.root.BroughtIn(origin.File, address)
+	}
+	return cmp.Or(place, origin), !place.IsZero()
 }
 
 // HeldClusters returns the clusters that the input declares or adds to, in its order.
@@ -79,6 +89,7 @@ func (a *Apply) HeldClusters() (clusters []HeldCluster) {
 			i, index[held.ID.Key()], clusters = len(clusters), len(clusters), append(clusters, held)
 		}
 		d := declarationOf(id, c)
+		d.root = a.config
 		if isLive && !c.sendsWhole {
 			d.Pending = c.Action
 		}

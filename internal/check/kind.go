@@ -61,6 +61,8 @@ func isJSON(name string) bool  { return fspath.HasExt(name, ".json", ".jsonc") }
 var (
 	templateMarker = regexp.MustCompile(`(?i)"\$schema"\s*:\s*"[^"]*deployment|"contentVersion"\s*:`)
 	clusterMarker  = regexp.MustCompile(`(?i)"agentPoolProfiles"\s*:`)
+	// noClusters is what `az aks list`, or ARM, answers for a subscription that has none.
+	noClusters = regexp.MustCompile(`^\s*(\[\s*\]|\{\s*"value"\s*:\s*\[\s*\]\s*(,\s*"nextLink"\s*:\s*null\s*)?\})\s*$`)
 )
 
 func kindOfFile(path string, text []byte) (kind, error) {
@@ -81,7 +83,7 @@ func kindOfFile(path string, text []byte) (kind, error) {
 		return terraformState, nil
 	case templateMarker.Match(start):
 		return armTemplate, nil
-	case clusterMarker.Match(start):
+	case clusterMarker.Match(start), noClusters.Match(text):
 		return savedCluster, nil
 	case bytes.HasPrefix(text, []byte("PK")):
 		return 0, fmt.Errorf("%s is a binary plan: check the output of `terraform show -json %[1]s`", path)

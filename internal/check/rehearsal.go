@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/internal/terraform"
 )
 
 // Apply is what the user's tool would send to AKS. It holds secrets, so what is made
@@ -21,7 +22,8 @@ type Apply struct {
 	StateUnread bool
 
 	plan    plan
-	after   *arm.Inventory // as the apply leaves it
+	config  *terraform.Config // nil unless the input is Terraform source
+	after   *arm.Inventory    // as the apply leaves it
 	lines   lineReader
 	waivers []waiver
 }
@@ -40,7 +42,7 @@ func newApply(src *source, p plan, j judgement, waivers []waiver, date time.Time
 	markQuotas(p, j)
 	a := &Apply{
 		World: p.world, Writes: j.writes, Date: date, StateUnread: p.deployed.stateUnread,
-		plan: p, after: j.world, lines: newLineReader(src), waivers: waivers,
+		plan: p, config: src.config, after: j.world, lines: newLineReader(src), waivers: waivers,
 	}
 	for _, c := range p.changes {
 		id := cmp.Or(c.was, c.ID)

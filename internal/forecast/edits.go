@@ -24,6 +24,8 @@ type Edit struct {
 	Value   arm.Value
 	Origin  arm.Origin // where its value is written, or else its resource; zero if the code was not read
 	IsNew   bool       // the code lacks the field
+	// InModule means that a remote module decides on the field. Origin is then its call.
+	InModule bool
 
 	resourceType arm.Type
 	path         arm.Path
@@ -105,7 +107,8 @@ func (r *router) editIn(d check.Declaration, s support.Setting, path arm.Path, b
 	if d.IsCode() {
 		e.resourceType, e.path = d.ID.Type(), path
 		origin, isWritten := d.Place(e.Field, path)
-		e.Origin, e.IsNew = origin, !isWritten && !r.hasEdited(d.Address, e.Field)
+		e.Origin, e.InModule = d.Editable(origin)
+		e.IsNew = !isWritten && !r.hasEdited(d.Address, e.Field)
 	}
 	return e
 }

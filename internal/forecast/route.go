@@ -157,8 +157,9 @@ func (r *router) addAPIVersions() {
 				hop.ByHand = fmt.Sprintf(
 					"%s sends it. `slipway migrate --to azurerm@4` moves to a release that does not.", d.Config.Version)
 			} else {
+				origin, inModule := d.Editable(d.Origin)
 				hop.Edits = append(hop.Edits, Edit{
-					Address: r.clean(d.Address), Origin: d.Origin,
+					Address: r.clean(d.Address), Origin: origin, InModule: inModule,
 					Field: "api-version", Value: arm.String(support.StableAPI(r.day)),
 				})
 				hop.ByHand = "Run `slipway check` after the edit, as the new api-version may lack properties."

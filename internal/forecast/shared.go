@@ -54,6 +54,7 @@ func readersOf(f field, of arm.Type, subjects []*subject, clusters []*Cluster) m
 		for _, d := range s.Declarations {
 			if d.IsCode() && d.ID.Type().Is(of) {
 				origin, _ := d.Place(f.name, f.path)
+				origin, _ = d.Editable(origin)
 				readers[origin] = append(readers[origin], Reader{clusters[i], s.clean(d.Address)})
 			}
 		}

@@ -115,7 +115,8 @@ type editGroup struct {
 func groupEdits(edits []forecast.Edit) (groups []editGroup) {
 	for _, e := range edits {
 		i := slices.IndexFunc(groups, func(g editGroup) bool {
-			isOneValue := !g.IsNew && !e.IsNew && e.Origin.Column > 0 // such as a variable that several fields read
+			// Several fields may read one value, such as a variable.
+			isOneValue := !g.IsNew && !e.IsNew && !e.InModule && e.Origin.Column > 0
 			return (g.Field == e.Field || isOneValue) && g.Origin == e.Origin && g.Value.Equal(e.Value)
 		})
 		if i < 0 {
@@ -129,6 +130,9 @@ func groupEdits(edits []forecast.Edit) (groups []editGroup) {
 func (g editGroup) place() string {
 	if g.Origin.IsZero() {
 		return "in " + finding.Series(g.addresses).String()
+	}
+	if g.InModule {
+		return "through the module called at " + fileAndLine(g.Origin)
 	}
 	if g.IsNew {
 		return "to be added at " + fileAndLine(g.Origin)

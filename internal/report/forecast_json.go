@@ -73,10 +73,11 @@ type (
 		Unknown   []string         `json:"unknown,omitempty"`
 	}
 	jsonEdit struct {
-		Address string    `json:"address"`
-		Field   string    `json:"field"`
-		Value   arm.Value `json:"value"`
-		New     bool      `json:"new,omitempty"`
+		Address  string    `json:"address"`
+		Field    string    `json:"field"`
+		Value    arm.Value `json:"value"`
+		New      bool      `json:"new,omitempty"`
+		InModule bool      `json:"in_module,omitempty"`
 		jsonPlace
 	}
 	jsonObstacle struct {
@@ -152,7 +153,9 @@ func (v forecastView) hopJSON(c *forecast.Cluster, hop forecast.Hop) jsonHop {
 		Shared: v.alsoReached(c, hop), Hazards: hop.Hazards, Unknown: hop.Unknown,
 	}
 	for _, e := range hop.Edits {
-		out.Edits = append(out.Edits, jsonEdit{e.Address, e.Field, public(e.Value), e.IsNew, placeJSON(e.Origin)})
+		out.Edits = append(out.Edits, jsonEdit{
+			e.Address, e.Field, public(e.Value), e.IsNew, e.InModule, placeJSON(e.Origin),
+		})
 	}
 	for _, o := range hop.Obstacles {
 		out.Obstacles = append(out.Obstacles, jsonObstacle{o.Rule, o.IsCertain, o.Problem, o.Fix})

@@ -20,6 +20,8 @@ type WorkDir struct {
 	Module    string               // the module's folder, or "" if it is missing
 	Over      string               // a folder whose files are copied over the module's
 	Generated map[string]Generated // the files that are written over both, by their path inside
+	// RemoteSource is where a Module that was downloaded is named.
+	RemoteSource hcl.Range
 
 	// Inputs are passed as TF_VAR_ variables, unless the environment has those already.
 	Inputs map[string]cty.Value

@@ -49,6 +49,7 @@ func (c *config) locateModule(work *terraform.WorkDir) error {
 			work.SkipRemoteModule(at, finding.Textf("The unit's module %s.", err))
 			return nil
 		}
+		work.RemoteSource = at
 	}
 	if !c.isFolder(dir) {
 		work.Skip(at, finding.Textf("The unit's module is missing: there is no folder %s.", dir))

@@ -82,6 +82,9 @@ func Obstacles(all []aks.Played) (obstacles []finding.Finding) {
 			return quota.IsReimaged(played.Operation.ID, before, nameOf(pool), played.Prediction.Changes)
 		})
 		for _, f := range played.Prediction.Findings {
+			if isSentBack(f, played) {
+				continue
+			}
 			isRefusal := !f.Deployed && cmp.Or(f.Outcome, f.Rule.Outcome) == finding.Refused
 			lacksRoom := surges && f.Rule.Is("subnet-lacks-room-to-grow", "subnet-too-small", "pod-cidr-too-small")
 			if (f.IsError() || isRefusal || lacksRoom) && !slices.ContainsFunc(obstacles, f.SameCause) {
@@ -90,6 +93,19 @@ func Obstacles(all []aks.Played) (obstacles []finding.Finding) {
 		}
 	}
 	return obstacles
+}
+
+// isSentBack reports whether f is about a value that the resource runs with, and that only the api-version lacks,
+// as with a preview. The user's tool may send another api-version than the one with which a hop is judged.
+func isSentBack(f finding.Finding, played aks.Played) bool {
+	if !f.Rule.Is("property-value-unknown") {
+		return false
+	}
+	current := played.ClusterBefore
+	if id := played.Operation.ID; id.Type().Is(arm.Pools) {
+		current = aks.PoolOf(id.Cluster(), current, id.Name())
+	}
+	return slices.ContainsFunc(f.Values, current.Get(f.Path).Equal)
 }
 
 func (o *Outcome) effectOn(pool arm.Value, hop Hop) PoolEffect {
