@@ -22,7 +22,7 @@ import (
 var seeds = flag.Int("seeds", 0, "how many sequences of changes to generate, in place of the default")
 
 const (
-	shortSeeds, fullSeeds = 6, 24
+	shortSeeds, fullSeeds = 2, 24
 	changesPerSeed        = 10
 )
 
@@ -41,7 +41,7 @@ func TestCheckProviderAndSandboxAgree(t *testing.T) {
 	}
 	t.Logf("%d changes\nactions: %v\nrefusals: %v\nby the sandbox too: %v",
 		reached.changes, reached.actions, reached.refusals, reached.bySandbox)
-	if ran == count { // -run may have picked some
+	if ran >= fullSeeds { // -short and -run pick too few
 		reached.wantVariety(t)
 	}
 }

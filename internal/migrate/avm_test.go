@@ -388,6 +388,7 @@ environment "prod" { var_files = ["prod.tfvars", "all.tfvars"] }`},
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
+			testenv.SampleIfShort(t)
 			job := enterMove(t, test.edits...)
 			if test.job != nil {
 				test.job(&job)

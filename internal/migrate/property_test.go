@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/slipway-aks/slipway/internal/check"
+	"github.com/slipway-aks/slipway/internal/testenv"
 )
 
 // unrelatedLine matches lines that look like a migration's targets, and must not change.
@@ -60,6 +61,7 @@ func TestUnrelatedTextStaysAndASecondRunChangesNothing(t *testing.T) {
 	for _, s := range scenarios(t) {
 		for seed := range uint64(12) {
 			t.Run(fmt.Sprintf("%s/%d", s.name(), seed), func(t *testing.T) {
+				testenv.SampleIfShort(t)
 				random := rand.New(rand.NewPCG(seed, 0))
 				newline, saved := []string{"\n", "\r\n"}[seed%2], encodings[seed%3]
 				files := s.inputs()

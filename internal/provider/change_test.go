@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/internal/testenv"
 	"github.com/slipway-aks/slipway/internal/testenv/providertest"
 )
 
@@ -173,6 +174,7 @@ func TestChangesKeepTheCluster(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
+			testenv.SampleIfShort(t)
 			t.Parallel()
 			r := providertest.NewRoot(t)
 			addNetwork(r, "10.1.0.0/20")

@@ -24,7 +24,7 @@ var (
 )
 
 const (
-	shortSequences, fullSequences = 4, 250
+	shortSequences, fullSequences = 2, 250
 	stepsPerSequence              = 4
 )
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/slipway-aks/slipway/internal/aks"
 	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/internal/testenv"
 	"github.com/slipway-aks/slipway/internal/testenv/providertest"
 )
 
@@ -73,6 +74,7 @@ func TestAFailedRoutePutsNetworkPolicyBack(t *testing.T) {
 		{overlay, "fail,code=Canceled,nth=2", warning, "none"},
 	} {
 		t.Run(test.fault, func(t *testing.T) {
+			testenv.SampleIfShort(t)
 			r := deploy(t, before)
 			r.Inject(test.fault + ",method=PUT")
 			wantError(t, r.Apply(test.after+mayDisrupt), test.says)
@@ -121,6 +123,7 @@ func TestAnAbortedRotationGoesOnOnlyWithConsent(t *testing.T) {
 	for step := 1; step <= 4; step++ {
 		for way, config := range map[string]string{"on": after + mayDisrupt, "back": before} {
 			t.Run(fmt.Sprint("step ", step, " and ", way), func(t *testing.T) {
+				testenv.SampleIfShort(t)
 				r := deploy(t, before)
 				r.Inject(fmt.Sprint("fail,code=Canceled,nth=", step))
 				r.Apply(after)
@@ -189,6 +192,7 @@ func TestARotationOfRelease010IsTakenUpAtEveryStep(t *testing.T) {
 					continue
 				}
 				t.Run(fmt.Sprint(test.standIn, " after ", done, " and ", way), func(t *testing.T) {
+					testenv.SampleIfShort(t)
 					r := deployed.Fork(t)
 					r.Quick = true
 					for _, step := range oldRotation(r, test.name, test.standIn, test.standIn == "main")[:done] {
@@ -219,6 +223,7 @@ func TestTheRestOfAnAbortedChangeIsSentOnlyWithConsent(t *testing.T) {
 		"a deletion":   {cluster() + pool(), cluster(), "method=DELETE"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			testenv.SampleIfShort(t)
 			r := deploy(t, test.before)
 			r.Inject("fail,code=Canceled," + test.selector)
 			wantError(t, r.Apply(test.after), "Canceled")

@@ -370,6 +370,9 @@ func TestBadInputAndLimits(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if testing.Short() && (name == "long loop" || name == "mixed list" || strings.HasPrefix(name, "doubling")) {
+				t.Skip("it works until it reaches its limit")
+			}
 			_, err := evaluate(test.config, terraform.Options{})
 			if err == nil || !strings.Contains(err.Error(), test.want) {
 				t.Errorf("got %v, want %q", err, test.want)
@@ -401,6 +404,9 @@ func TestStepsGrowWithTheData(t *testing.T) {
 
 // Each of these would pass the limit of steps if it were charged for every pair of elements.
 func TestLongListsAreConverted(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its lists are long")
+	}
 	const long = `locals { long = flatten([for a in range(30) : [for b in range(1000) : "s${b}"]]) }; `
 	for expression, want := range map[string]int{
 		`distinct(local.long)`: 1000, `toset(local.long)`: 1000, `true ? local.long : []`: 30_000,

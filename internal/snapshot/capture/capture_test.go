@@ -15,6 +15,7 @@ import (
 	"github.com/slipway-aks/slipway/internal/sandbox"
 	"github.com/slipway-aks/slipway/internal/snapshot"
 	"github.com/slipway-aks/slipway/internal/snapshot/capture"
+	"github.com/slipway-aks/slipway/internal/testenv"
 )
 
 func TestASnapshotReadsEverythingAndOnlyReads(t *testing.T) {
@@ -80,6 +81,7 @@ func TestWhatCannotBeReadIsUnknown(t *testing.T) {
 			"managedClusters": cluster, "maintenanceConfigurations": window, "locks": lock, "virtualNetworks": subnet,
 		} {
 			t.Run(fault+" "+path, func(t *testing.T) {
+				testenv.SampleIfShort(t)
 				defer l.ClearFaults()
 				l.inject(fault + ",times=all,path=" + path)
 				l.inject(fault + ",times=all,path=skus")
