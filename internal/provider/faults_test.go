@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/slipway-aks/slipway/internal/testenv"
 	"github.com/slipway-aks/slipway/internal/testenv/providertest"
 )
 
@@ -66,6 +67,7 @@ func TestAChangeRecoversFromAFault(t *testing.T) {
 	for i, fault := range faults {
 		scenario := scenarios[i%len(scenarios)]
 		t.Run(scenario.name+"/"+fault.name, func(t *testing.T) {
+			testenv.SampleIfShort(t)
 			t.Parallel()
 			if !scenario.run(t, fault, scenario.midway) {
 				t.Error("the fault never struck")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/slipway-aks/slipway/internal/aks"
 	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/internal/testenv"
 	"github.com/slipway-aks/slipway/internal/testenv/providertest"
 )
 
@@ -68,6 +69,7 @@ func TestWhatComesAfterThePlanStopsTheFirstWrite(t *testing.T) {
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
+			testenv.SampleIfShort(t)
 			r := deploy(t, cluster()+pool())
 			hooks := providertest.Hooks{AfterPlan: func() { test.interfere(r) }}
 			wantError(t, r.ApplyWith(t.Context(), test.config, hooks), test.says)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/slipway-aks/slipway/internal/aks"
 	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/internal/testenv"
 	"github.com/slipway-aks/slipway/internal/testenv/providertest"
 )
 
@@ -38,6 +39,7 @@ func TestADefaultPoolThatIsGoneIsCreatedAgain(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
+			testenv.SampleIfShort(t)
 			r := deploy(t, cluster()+infra)
 			r.Call(http.MethodDelete, r.ClusterID.Pool("system"), "")
 			config := cluster(test.arguments...) + infra

@@ -62,6 +62,7 @@ func TestAWrongPredictionOnlyWarns(t *testing.T) {
 }
 
 func TestAnInterruptedCreateSaysHowToRecover(t *testing.T) {
+	t.Parallel() // it waits for a timeout
 	configs := map[string]string{"nterrupted": cluster(), "imed out": cluster(`timeouts { create = "1s" }`)}
 	for cause, config := range configs {
 		r := providertest.NewRoot(t)

@@ -59,16 +59,20 @@ func TestTroubleThatPassesLeavesTheSameFile(t *testing.T) {
 		"drop,late=true,path=skus,times=2",
 		"error,status=503,path=virtualNetworks,times=2",
 	} {
-		occurred := l.inject(fault)
-		if diff := cmp.Diff(want, textOf(t, l.take(hub, subscription, hub).File)); diff != "" {
-			t.Errorf("%s: %s", fault, diff)
-		}
-		select {
-		case <-occurred:
-		default:
-			t.Errorf("%s never occurred", fault)
-		}
-		l.ClearFaults()
+		t.Run(fault, func(t *testing.T) {
+			testenv.SampleIfShort(t)
+			defer l.ClearFaults()
+			occurred := l.inject(fault)
+			got := take(t, l.reader, capture.Scope{Subscriptions: []string{hub, subscription, hub}})
+			if diff := cmp.Diff(want, textOf(t, got.File)); diff != "" {
+				t.Error(diff)
+			}
+			select {
+			case <-occurred:
+			default:
+				t.Error("the fault never occurred")
+			}
+		})
 	}
 }
 
