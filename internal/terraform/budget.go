@@ -10,19 +10,28 @@ import (
 // budget bounds the work of one evaluation. Once a limit is passed, every
 // expression fails at once, so that not even try carries on.
 type budget struct {
-	steps, instances int
-	files            map[string]bool // those that dataBytes counts, by path
-	dataBytes        int
-	exceeded         *Error
+	steps     int
+	instances int // that count and for_each have asked for
+	begun     int // instances whose evaluation has begun
+	// depth is how many expressions are being evaluated, and stepsBefore is the steps taken before the outermost.
+	depth, stepsBefore int
+	exceeded           *Error
 }
 
-// A step is the work of evaluating one expression. Other work is counted in proportion.
+// Each kind of work takes steps in proportion to its time, so that a step is about a microsecond.
 const (
+	stepsPerExpression      = 3
+	stepsPerPlaceless       = 1 // an expression whose result is not marked with its place
+	stepsPerIteration       = 1
+	stepsPerFailure         = 8  // for each expression that it ends
+	stepsPerUnknown         = 16 // for each expression that gives one, and so works out its identity
+	stepsPerCall            = 12
+	stepsPerArgumentElement = 2  // cty copies a function's arguments to take their marks off
+	stepsPerSetElement      = 18 // cty sorts a set whenever it is read
+	stepsPerPrintedNumber   = 30 // cty searches for the shortest decimal form of 512 bits
+
 	elementsPerStep = 2
 	bytesPerStep    = 256
-	stepsPerCall    = 4
-
-	stepsPerPrintedNumber = 10 // cty searches for the shortest decimal form of 512 bits
 )
 
 func (b *budget) exceed(at hcl.Range, format string, args ...any) *failure {
@@ -34,24 +43,34 @@ func (b *budget) exceed(at hcl.Range, format string, args ...any) *failure {
 
 func (b *budget) spend(steps int, at hcl.Range) *failure {
 	b.steps += steps
-	if limit := b.stepLimit(); b.steps > limit || b.exceeded != nil {
+	return b.afford(0, at)
+}
+
+// afford fails unless there are as many steps left.
+func (b *budget) afford(steps int, at hcl.Range) *failure {
+	steps += b.steps
+	if limit := min(maxSteps, firstSteps+stepsPerInstance*b.begun); steps > limit || b.exceeded != nil {
 		return b.exceed(at, "evaluating this root takes more than the limit of %d steps", limit)
+	}
+	if limit := firstSteps + expressionStepsPerInstance*b.begun; b.depth > 0 && steps-b.stepsBefore > limit {
+		return b.exceed(at, "evaluating this expression takes more than the limit of %d steps", limit)
 	}
 	return nil
 }
 
-func (b *budget) stepLimit() int {
-	forData := stepsPerKiB * min(b.dataBytes>>10, maxStepsForData/stepsPerKiB)
-	return min(maxSteps, firstSteps+forData+stepsPerInstance*b.instances)
+func (b *budget) enterExpression() {
+	if b.depth++; b.depth == 1 {
+		b.stepsBefore = b.steps
+	}
 }
 
-// addData allows steps for a file's data, since locals join its tables before any instance exists.
-func (b *budget) addData(path string, text []byte) {
-	if b.files == nil {
-		b.files = map[string]bool{}
-	}
-	if !b.files[path] {
-		b.files[path], b.dataBytes = true, b.dataBytes+len(text)
+// leaveExpression counts what an outcome has cost. The next step notices if that was too much.
+func (b *budget) leaveExpression(result cty.Value, failed *failure) {
+	b.depth--
+	if failed != nil {
+		b.steps += stepsPerFailure
+	} else if !hasOnlyPlaces(result) && !result.IsKnown() {
+		b.steps += stepsPerUnknown
 	}
 }
 
@@ -66,10 +85,17 @@ func (b *budget) addInstances(count int, at hcl.Range) *failure {
 // checkSize charges for the size of values. They share their parts, so one that is
 // cheap to build can be too large for anything to walk.
 func (b *budget) checkSize(at hcl.Range, values ...cty.Value) *failure {
-	var w valueSize
-	for _, v := range values {
-		w.add(v, 0)
-	}
+	return b.spendOnSize(at, sizeOf(values...))
+}
+
+// checkArguments is checkSize for what a function is given.
+func (b *budget) checkArguments(at hcl.Range, values ...cty.Value) *failure {
+	w := sizeOf(values...)
+	b.steps += stepsPerArgumentElement * min(w.elements, maxElements)
+	return b.spendOnSize(at, w)
+}
+
+func (b *budget) spendOnSize(at hcl.Range, w valueSize) *failure {
 	switch {
 	case w.elements > maxElements:
 		return b.exceed(at, "this value has more than the limit of %d elements", maxElements)
@@ -80,13 +106,20 @@ func (b *budget) checkSize(at hcl.Range, values ...cty.Value) *failure {
 	case w.hugeNumber:
 		return b.exceed(at, "this number is past the limit of 2 to the power of %d", maxNumberBits)
 	}
-	return b.spend(w.elements/elementsPerStep+w.bytes/bytesPerStep, at)
+	return b.spend(w.elements/elementsPerStep+w.bytes/bytesPerStep+w.inSets*stepsPerSetElement, at)
 }
 
 type valueSize struct {
 	elements, bytes     int
-	numbers             int
+	numbers, inSets     int
 	tooDeep, hugeNumber bool
+}
+
+func sizeOf(values ...cty.Value) (w valueSize) {
+	for _, v := range values {
+		w.add(v, 0)
+	}
+	return w
 }
 
 func (w *valueSize) add(v cty.Value, depth int) {
@@ -102,6 +135,9 @@ func (w *valueSize) add(v cty.Value, depth int) {
 	case depth > maxNesting:
 		w.tooDeep = true
 	case isCollection(v.Type()):
+		if v.Type().IsSetType() {
+			w.inSets += v.LengthInt()
+		}
 		for _, item := range v.Elements() {
 			w.add(item, depth+1)
 			if w.elements > maxElements || w.tooDeep {

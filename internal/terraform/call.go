@@ -73,7 +73,7 @@ func (c call) computed(result cty.Value, more ...cty.Value) cty.Value {
 }
 
 func (c call) run() (cty.Value, *failure) {
-	if failed := c.checkSize(c.at, c.args...); failed != nil {
+	if failed := c.checkArguments(c.at, c.args...); failed != nil {
 		return cty.NilVal, failed
 	}
 	if result, failed := c.inDialect(); result != cty.NilVal || failed != nil {

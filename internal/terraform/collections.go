@@ -33,10 +33,11 @@ func traverse(v cty.Value, steps hcl.Traversal) (cty.Value, *failure) {
 func attribute(object cty.Value, name string, at hcl.Range) (cty.Value, *failure) {
 	unmarked, marks := object.Unmark()
 	part, diags := hcl.GetAttr(unmarked, name, &at)
-	if diags.HasErrors() || !object.IsKnown() {
-		if failed := lacking(object, name, at); failed != nil {
-			return cty.NilVal, failed
-		}
+	if !diags.HasErrors() && unmarked.IsKnown() {
+		return partOf(part, marks, name), nil
+	}
+	if failed := lacking(object, name, at); failed != nil {
+		return cty.NilVal, failed
 	}
 	if !diags.HasErrors() {
 		return selected(part, object, name), nil
@@ -134,9 +135,18 @@ func keyName(key cty.Value) string {
 
 // elements yields the keys and parts of a known collection, with the marks that hold for each.
 func elements(collection cty.Value) iter.Seq2[cty.Value, cty.Value] {
+	return elementsIf(collection, func() bool { return true })
+}
+
+// elementsIf is [elements] for those that are wanted, which it asks once for each in turn.
+func elementsIf(collection cty.Value, isWanted func() bool) iter.Seq2[cty.Value, cty.Value] {
 	return func(yield func(key, part cty.Value) bool) {
 		marks, position := collection.Marks(), 0
 		for key, part := range tfvalue.Elements(collection) {
+			if !isWanted() {
+				position++
+				continue
+			}
 			name := strconv.Itoa(position)
 			if isMapping(collection.Type()) {
 				name = key.AsString()

@@ -12,7 +12,7 @@ import (
 // The usual long value, a tuple of strings, is spared that. Any other pays for it from the budget.
 
 const (
-	pairsPerStep = 500
+	pairsPerStep = 170
 	longTuple    = 100 // elements, from which the pairs cost more than the elements
 )
 

@@ -62,8 +62,8 @@ func (e *Evaluator) Stop(at hcl.Range, format string, args ...any) error {
 	return e.evaluation.exceeded
 }
 
-// Spend counts a dialect's own work, in steps of about one expression. The next expression fails if it is too much.
-func (e *Evaluator) Spend(steps int) { e.evaluation.steps += steps }
+// Spend counts a dialect's own work, as that of so many expressions. The next one fails if it is too much.
+func (e *Evaluator) Spend(expressions int) { e.evaluation.steps += expressions * stepsPerExpression }
 
 // Parts returns the known and unknown pieces that a text was put together from.
 func (e *Evaluator) Parts(text cty.Value) []cty.Value {

@@ -78,9 +78,6 @@ func Evaluate(config *Config, options Options) (*Result, error) {
 	e := &evaluation{
 		Options: options, config: config, reported: map[causeKey]int{}, templates: map[string][]cty.Value{},
 	}
-	for _, file := range config.Root.Files {
-		e.addData(file.Path, file.Text)
-	}
 	if err := e.readInputs(); err != nil {
 		return nil, err
 	}

@@ -224,6 +224,7 @@ func (e *evaluation) expandModule(f *frame, caller *moduleInstance) {
 		e.checkInputNames(f, address)
 	}
 	for _, each := range x.each {
+		e.begun++
 		x.instances = append(x.instances, f.instantiate(address+each.key, each.scope))
 	}
 }

@@ -21,6 +21,8 @@ type scope struct {
 	// dialect gives the names and further functions of a file that is not Terraform's own.
 	dialect Dialect
 	quiet   bool // Terraform may never evaluate this, so its failures are not reported
+	// placeless says that nothing will ask where the result was written, which spares most of the work.
+	placeless bool
 }
 
 // binding is a name that an enclosing block or expression gives a value.
@@ -33,6 +35,14 @@ type binding struct {
 func (s scope) with(name any, value cty.Value) scope {
 	s.bound = &binding{name, value, s.bound}
 	return s
+}
+
+// withoutPlaces returns the bindings with values that do not say where they were written.
+func (b *binding) withoutPlaces() *binding {
+	if b == nil {
+		return nil
+	}
+	return &binding{b.name, withoutPlace(b.value), b.outer.withoutPlaces()}
 }
 
 func (s scope) lookup(name any) (cty.Value, bool) {
@@ -65,19 +75,31 @@ func (s scope) place(at hcl.Range) tfvalue.Written {
 
 // value evaluates an expression. A result that came from nowhere else is marked as written here.
 func (s scope) value(expr hclsyntax.Expression) (cty.Value, *failure) {
-	if failed := s.spend(1, expr.Range()); failed != nil {
+	steps, at := stepsPerExpression, expr.Range()
+	if s.placeless {
+		steps = stepsPerPlaceless
+	}
+	if failed := s.spend(steps, at); failed != nil {
 		return cty.NilVal, failed
 	}
+	s.enterExpression()
 	v, failed := s.compute(expr)
+	if s.placeless {
+		v = withoutPlace(v)
+	}
+	s.leaveExpression(v, failed)
 	if failed != nil {
 		return cty.NilVal, failed
 	}
 	switch expr.(type) {
 	case *hclsyntax.TupleConsExpr, *hclsyntax.ObjectConsExpr, *hclsyntax.ForExpr,
 		*hclsyntax.BinaryOpExpr, *hclsyntax.LiteralValueExpr:
-		failed = s.checkSize(expr.Range(), v)
+		failed = s.checkSize(at, v)
 	}
-	return placed(v, s.place(expr.Range())), failed
+	if s.placeless {
+		return v, failed
+	}
+	return placed(v, s.place(at)), failed
 }
 
 func (s scope) values(exprs ...hclsyntax.Expression) ([]cty.Value, *failure) {
@@ -102,6 +124,9 @@ func (s scope) typed(expr hclsyntax.Expression, want cty.Type, what string) (cty
 }
 
 func as(v cty.Value, want cty.Type, what string, expr hclsyntax.Expression) (cty.Value, *failure) {
+	if v.Type() == want && !v.IsNull() {
+		return v, nil
+	}
 	converted, err := convert.Convert(v, want)
 	if err != nil || v.IsNull() {
 		return cty.NilVal, invalid(expr.Range(), what, "it must be a "+want.FriendlyName(), v)
@@ -257,6 +282,9 @@ func (s scope) binary(e *hclsyntax.BinaryOpExpr) (cty.Value, *failure) {
 	if rightFailed != nil {
 		return cty.NilVal, rightFailed
 	}
+	if l, r := bare(left), bare(right); isPlainPair(e.Op, l, r) {
+		return derived(plainOperators[e.Op].apply(l, r), left, right), s.spend(sizeOf(l, r).bytes/bytesPerStep, e.Range())
+	}
 	isEquality := e.Op == hclsyntax.OpEqual || e.Op == hclsyntax.OpNotEqual
 	if isEquality && left.IsKnown() && right.IsKnown() && left.IsNull() != right.IsNull() {
 		return derived(cty.BoolVal(e.Op == hclsyntax.OpNotEqual), left, right), nil // without walking a large value
@@ -308,7 +336,7 @@ func (s scope) conditional(e *hclsyntax.ConditionalExpr) (cty.Value, *failure) {
 	if isSensitive(condition) {
 		result = result.Mark(tfvalue.Sensitive{})
 	}
-	if place, ok := tfvalue.Place(condition.Marks()); ok && isConstant(taken) {
+	if place, ok := placeOf(condition); ok && isConstant(taken) {
 		place.Computed = true
 		result = placed(result, place) // the switch is what the user can change
 	}

@@ -21,9 +21,18 @@ func (s scope) forExpression(e *hclsyntax.ForExpr) (cty.Value, *failure) {
 		const detail = "it can only iterate over a collection"
 		return cty.NilVal, invalid(e.CollExpr.Range(), "for expression", detail, source)
 	}
+	if failed := s.affordNestedLoops(e, source); failed != nil {
+		return cty.NilVal, failed
+	}
 	c := collector{ForExpr: e, groups: map[string][]cty.Value{}, deciders: []cty.Value{source}}
-	for key, item := range elements(source) {
-		if failed := c.collect(s.with(e.KeyVar, key).with(e.ValVar, item)); failed != nil {
+	verdicts, position := s.plainConditions(e, source), -1
+	isCandidate := func() bool {
+		position++
+		return position >= len(verdicts) || verdicts[position]
+	}
+	for key, item := range elementsIf(source, isCandidate) {
+		s.steps += stepsPerIteration
+		if failed := c.collect(s.with(e.KeyVar, key).with(e.ValVar, item), position < len(verdicts)); failed != nil {
 			return cty.NilVal, failed
 		}
 	}
@@ -36,6 +45,24 @@ func (s scope) forExpression(e *hclsyntax.ForExpr) (cty.Value, *failure) {
 	}
 	inputs := append([]cty.Value{result, cty.BoolVal(e.Group)}, c.undecided...)
 	return computed(derived(cty.DynamicVal, c.unknowns...), "for each", inputs...), nil
+}
+
+// plainConditions evaluates the if clause, where a join of two tables spends its time, without following
+// places. It stops at the first element for which they matter: its condition fails, or is unknown or secret.
+func (s scope) plainConditions(e *hclsyntax.ForExpr, source cty.Value) (verdicts []bool) {
+	if e.CondExpr == nil || s.placeless {
+		return nil
+	}
+	s.placeless, s.bound = true, s.bound.withoutPlaces()
+	for key, item := range elements(withoutPlace(source)) {
+		inner := s.with(e.KeyVar, key).with(e.ValVar, withoutPlace(item))
+		keep, failed := inner.typed(e.CondExpr, cty.Bool, "condition")
+		if failed != nil || keep.IsMarked() || !keep.IsKnown() {
+			break
+		}
+		verdicts = append(verdicts, keep.True())
+	}
+	return verdicts
 }
 
 // collector gathers the results of a for expression.
@@ -61,8 +88,8 @@ func (c *collector) decides(s scope, v cty.Value) bool {
 	return v.IsKnown()
 }
 
-func (c *collector) collect(s scope) *failure {
-	if c.CondExpr != nil {
+func (c *collector) collect(s scope, isKept bool) *failure {
+	if c.CondExpr != nil && !isKept {
 		keep, failed := s.typed(c.CondExpr, cty.Bool, "condition")
 		if failed != nil || !c.decides(s, keep) || bare(keep).False() {
 			return failed

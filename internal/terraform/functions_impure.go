@@ -123,7 +123,6 @@ func (c call) readFile(name string) ([]byte, error) {
 	if err != nil {
 		return nil, unreadError{fmt.Errorf("%s() cannot read its file here: %w", c.name, err)}
 	}
-	c.addData(file, data)
 	return data, nil
 }
 

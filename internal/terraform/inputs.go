@@ -95,7 +95,6 @@ func (e *evaluation) readValues(input Input) error {
 
 func (e *evaluation) setValues(input Input, file *File) error {
 	body, text := file.Body, file.Text
-	e.addData(file.Path, text)
 	if len(body.Blocks) > 0 {
 		return errorAt(body.Blocks[0].DefRange(),
 			"a file of variables holds only lines such as name = value, and no blocks")

@@ -15,10 +15,9 @@ const (
 	maxStringBytes   = 32 << 20  // of one string
 	maxNumberBits    = 4096      // of a number's binary exponent
 
-	// The steps that one root may take grow with its data and instances, so that a runaway loop in a small one ends soon.
-	firstSteps       = 1_000_000
-	stepsPerKiB      = 20_000 // of its own source, its var files and the files that functions read
-	maxStepsForData  = 4_000_000
-	stepsPerInstance = 5_000
-	maxSteps         = 20_000_000
+	// The steps that a root may take grow as its instances are evaluated, so that a runaway loop ends within seconds.
+	firstSteps                 = 3_000_000
+	stepsPerInstance           = 15_000
+	expressionStepsPerInstance = 200 // what one expression may take of those, as when it reads every instance
+	maxSteps                   = 60_000_000
 )

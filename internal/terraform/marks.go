@@ -1,6 +1,9 @@
 package terraform
 
 import (
+	"iter"
+	"slices"
+
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/slipway-aks/slipway/internal/arm"
@@ -15,6 +18,45 @@ func unsupplied(subject, reason string) cty.Value {
 
 func bare(v cty.Value) cty.Value {
 	v, _ = v.Unmark()
+	return v
+}
+
+// marksOf yields a value's own marks. Most of cty's methods copy them first, IsKnown and IsNull
+// among them, and that is the main cost of evaluating.
+func marksOf(v cty.Value) iter.Seq[any] { return cty.ValueMarksOfType[any](v) }
+
+// placeOf is [tfvalue.Place] of a value's marks, which it copies only to choose among several.
+func placeOf(v cty.Value) (place tfvalue.Written, ok bool) {
+	for written := range cty.ValueMarksOfType[tfvalue.Written](v) {
+		if ok {
+			return tfvalue.Place(v.Marks())
+		}
+		place, ok = written, true
+	}
+	return place, ok
+}
+
+// hasOnlyPlaces reports whether v's own marks say nothing but where it was written.
+func hasOnlyPlaces(v cty.Value) bool {
+	for mark := range marksOf(v) {
+		if _, isPlace := mark.(tfvalue.Written); !isPlace {
+			return false
+		}
+	}
+	return true
+}
+
+// withoutPlace drops the marks that say where v was written. Its parts keep theirs.
+func withoutPlace(v cty.Value) cty.Value {
+	if !v.IsMarked() {
+		return v
+	}
+	v, marks := v.Unmark()
+	for mark := range marks {
+		if _, isPlace := mark.(tfvalue.Written); !isPlace {
+			v = v.Mark(mark)
+		}
+	}
 	return v
 }
 
@@ -34,6 +76,9 @@ func targetOf(v cty.Value) arm.ID {
 // operands: their secrecy, the best of their places and, if it is unknown, why.
 // It leaves the result's identity alone: see [computed].
 func derived(result cty.Value, operands ...cty.Value) cty.Value {
+	if !result.IsMarked() && !slices.ContainsFunc(operands, cty.Value.IsMarked) && result.IsKnown() {
+		return result
+	}
 	result, own := result.Unmark()
 	marks := cty.ValueMarks{}
 	known := result.IsKnown() && (len(own) == 0 && !result.Type().IsSetType() || result.IsWhollyKnown())
@@ -56,15 +101,16 @@ func derived(result cty.Value, operands ...cty.Value) cty.Value {
 	take(own, true)
 	place, placed := tfvalue.Place(own)
 	for _, operand := range operands {
-		from := operand.Marks()
-		if other, ok := tfvalue.Place(from); ok && (!placed || other.Depth < place.Depth) {
+		if other, ok := placeOf(operand); ok && (!placed || other.Depth < place.Depth) {
 			place, placed = other, true
 			place.Computed = true
 		}
 		if !result.IsKnown() {
-			_, from = operand.UnmarkDeep()
+			_, from := operand.UnmarkDeep()
+			take(from, false)
+		} else if !hasOnlyPlaces(operand) {
+			take(operand.Marks(), false)
 		}
-		take(from, false)
 	}
 	if placed {
 		marks[place] = struct{}{}
@@ -81,7 +127,7 @@ func partOf(part cty.Value, whole cty.ValueMarks, key string) cty.Value {
 		return part
 	}
 	inherited := cty.ValueMarks{}
-	_, placed := tfvalue.Place(part.Marks())
+	_, placed := placeOf(part)
 	for mark := range whole {
 		var holds bool
 		switch typed := mark.(type) {
@@ -108,13 +154,19 @@ func partOf(part cty.Value, whole cty.ValueMarks, key string) cty.Value {
 			inherited[mark] = struct{}{}
 		}
 	}
+	if len(inherited) == 0 {
+		return part
+	}
 	return part.WithMarks(inherited)
 }
 
 // placed marks v as written at a place, unless it has one that is no deeper.
 func placed(v cty.Value, place tfvalue.Written) cty.Value {
-	old, ok := tfvalue.Place(v.Marks())
-	if ok && old.Depth <= place.Depth {
+	old, ok := placeOf(v)
+	switch {
+	case !ok:
+		return v.Mark(place)
+	case old.Depth <= place.Depth:
 		return v
 	}
 	return replaceMark(v, old, place)
@@ -122,7 +174,7 @@ func placed(v cty.Value, place tfvalue.Written) cty.Value {
 
 // named says what the user calls v, unless it has a name already.
 func named(v cty.Value, name string) cty.Value {
-	old, ok := tfvalue.Place(v.Marks())
+	old, ok := placeOf(v)
 	if !ok || old.Origin.Name != "" {
 		return v
 	}

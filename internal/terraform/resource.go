@@ -64,6 +64,7 @@ func (r *plannedResource) valueFor(steps hcl.Traversal) cty.Value {
 }
 
 func (e *evaluation) newInstance(n *node, address Address, s scope) *Instance {
+	e.begun++
 	lifecycle := nestedBlock(n.block, "lifecycle")
 	instance := &Instance{
 		Address: address, Provider: n.frame.providerOf(n.resource),

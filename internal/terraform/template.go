@@ -1,6 +1,8 @@
 package terraform
 
 import (
+	"math/big"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -41,6 +43,9 @@ func (s scope) concatenate(parts []cty.Value, at hcl.Range) (cty.Value, *failure
 	if failed := s.checkSize(at, parts...); failed != nil {
 		return cty.DynamicVal, failed
 	}
+	if text, ok := knownText(parts); ok {
+		return derived(cty.StringVal(text), parts...), nil
+	}
 	literals := make([]hclsyntax.Expression, len(parts))
 	for i, part := range parts {
 		literals[i] = literal(part)
@@ -62,6 +67,30 @@ func (s scope) concatenate(parts []cty.Value, at hcl.Range) (cty.Value, *failure
 		}
 	}
 	return tfvalue.WithIdentity(text, identity), s.checkSize(at, flat...)
+}
+
+// knownText joins parts if each is a known string or a whole number, which cty takes long to print.
+func knownText(parts []cty.Value) (string, bool) {
+	var text strings.Builder
+	for _, part := range parts {
+		switch part = bare(part); {
+		case !part.IsKnown() || part.IsNull():
+			return "", false
+		case part.Type() == cty.String:
+			text.WriteString(part.AsString())
+		case part.Type() == cty.Number:
+			number := part.AsBigFloat()
+			n, accuracy := number.Int64()
+			// Zero may have a sign, and the shortest form of a float64 may end in other digits.
+			if accuracy != big.Exact || n == 0 && number.Signbit() || n != int64(int32(n)) {
+				return "", false
+			}
+			text.WriteString(strconv.FormatInt(n, 10))
+		default:
+			return "", false
+		}
+	}
+	return text.String(), true
 }
 
 // maxTemplateParts bounds the parts that are kept of an unknown template. A longer one counts as a single part.
