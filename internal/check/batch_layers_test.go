@@ -103,7 +103,8 @@ func TestBothSidesOfAChangeGetTheSameLayers(t *testing.T) {
 	guarded := strings.Replace(rootWithVariable(), "  identity", "lifecycle { prevent_destroy = true }\nidentity", 1)
 	for _, dir := range []string{"old/", "new/"} {
 		writeFiles(t, map[string]string{
-			dir + "main.tf": guarded, dir + "company.tfvars": prefix("a"), dir + "prod.tfvars": prefix("a") + "\nowner = 1",
+			dir + "main.tf": guarded, dir + "company.tfvars": prefix("a"),
+			dir + "prod.tfvars": prefix("a") + "\nowner = 1",
 		})
 	}
 	commitAll(t)

@@ -98,7 +98,7 @@ func (e *Estate) absolute(path string) string { return join(e.workingDir, path) 
 func (e *Estate) listHidden(dir string, parent *folder) {
 	f := &folder{path: dir, segments: segmentsOf(dir), parent: parent}
 	entries, _ := e.source.ReadDir(dir) // a tool may keep it private
-	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return terraform.IsConfigFile(entry.Name()) }) {
+	if holdsModule(entries) {
 		return // they are that module's
 	}
 	for _, entry := range entries {
@@ -110,6 +110,10 @@ func (e *Estate) listHidden(dir string, parent *folder) {
 			e.addVarFile(f, name)
 		}
 	}
+}
+
+func holdsModule(entries []fs.DirEntry) bool {
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return terraform.IsConfigFile(entry.Name()) })
 }
 
 // folderAt returns a folder, even one that is hidden or excluded: the user has named it.

@@ -59,7 +59,8 @@ func (r *root) stagesOf(g grouped) set { return wordsOf(r.wayTo(g.own)...).and(s
 func (r *root) layered(layers []grouped) (paths []string) {
 	layers = slices.Clone(layers)
 	slices.SortStableFunc(layers, func(a, b grouped) int {
-		return cmp.Or(cmp.Compare(len(r.stagesOf(a)), len(r.stagesOf(b))), cmp.Compare(len(b.own.names), len(a.own.names)))
+		return cmp.Or(cmp.Compare(len(r.stagesOf(a)), len(r.stagesOf(b))),
+			cmp.Compare(len(b.own.names), len(a.own.names)))
 	})
 	for _, layer := range layers {
 		for _, file := range layer.files {

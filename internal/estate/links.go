@@ -1,12 +1,10 @@
 package estate
 
 import (
-	"io/fs"
 	"slices"
 	"strings"
 
 	"github.com/slipway-aks/slipway/internal/fspath"
-	"github.com/slipway-aks/slipway/internal/terraform"
 )
 
 // mostLinkedFolders bounds the search behind one link, which may lead anywhere.
@@ -48,7 +46,7 @@ func (e *Estate) linkedVarFiles() []*varFile {
 		for i := 0; i < min(len(queue), mostLinkedFolders); i++ {
 			f := queue[i]
 			entries, _ := e.source.ReadDir(f.path) // most links lead to a file
-			if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return terraform.IsConfigFile(entry.Name()) }) {
+			if holdsModule(entries) {
 				continue
 			}
 			for _, entry := range entries {
