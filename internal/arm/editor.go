@@ -19,8 +19,8 @@ func (e *Editor) Get(path Path) Value {
 	return found
 }
 
-// IsUnset is Get(path).IsUnset(), which costs no later copy.
-func (e *Editor) IsUnset(path Path) bool { return e.value.Get(path).IsUnset() }
+// Is applies a test to the value at path. Unlike [Editor.Get] it costs no later copy, so test must not keep the value.
+func (e *Editor) Is(path Path, test func(Value) bool) bool { return test(e.value.Get(path)) }
 
 // giveUp stops writing in place to v, and to what lies in it.
 func (e *Editor) giveUp(v Value) {

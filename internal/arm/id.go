@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"iter"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // ID names a subscription, a resource group or a resource, as in
@@ -96,6 +98,29 @@ func (id ID) withoutName() ID { return id[:max(0, strings.LastIndexByte(string(i
 
 // Key returns id in one letter case, for use in a map.
 func (id ID) Key() string { return strings.ToLower(string(id)) }
+
+// ByKey finds an ID or a name in a map whose keys are in lower case. Rules do so all the time, so it allocates no key.
+func ByKey[V any, S ~string](m map[string]V, name S) (value V, ok bool) {
+	if len(m) == 0 {
+		return value, false
+	}
+	value, ok = m[string(appendLower(make([]byte, 0, 256), string(name)))]
+	return value, ok
+}
+
+func appendLower(to []byte, text string) []byte {
+	for _, r := range text {
+		switch {
+		case r >= utf8.RuneSelf:
+			to = utf8.AppendRune(to, unicode.ToLower(r))
+		case 'A' <= r && r <= 'Z':
+			to = append(to, byte(r+'a'-'A'))
+		default:
+			to = append(to, byte(r))
+		}
+	}
+	return to
+}
 
 // Equal reports whether both name the same resource.
 func (id ID) Equal(other ID) bool { return strings.EqualFold(string(id), string(other)) }

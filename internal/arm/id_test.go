@@ -1,6 +1,7 @@
 package arm_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/slipway-aks/slipway/internal/arm"
@@ -80,5 +81,16 @@ func TestNearestSuggestsOnlyWhatIsClose(t *testing.T) {
 	if near, far := arm.Nearest("userAssignedResourcesIds", names), arm.Nearest("count", names); near != names[1] ||
 		far != "" {
 		t.Errorf("got %q and %q", near, far)
+	}
+}
+
+func TestByKeyFindsWhatKeyIndexes(t *testing.T) {
+	for _, id := range []arm.ID{"/subscriptions/S/resourceGroups/Äpfel", "/A/\xff", arm.ID(strings.Repeat("/Ab", 200))} {
+		if got, ok := arm.ByKey(map[string]int{id.Key(): 1}, id); !ok || got != 1 {
+			t.Errorf("%q is not found", id)
+		}
+		if _, ok := arm.ByKey(map[string]int{string(id): 1}, id); ok {
+			t.Errorf("%q is found under a key that is not in lower case", id)
+		}
 	}
 }

@@ -15,11 +15,13 @@ type Path string
 
 // Key returns the path of one field below p.
 func (p Path) Key(key string) Path {
-	if key == "" || strings.ContainsAny(key, `.[]"`) {
+	if key == "" || strings.ContainsFunc(key, isPathSyntax) {
 		return p + "[" + Path(strconv.Quote(key)) + "]"
 	}
 	return p.Join(Path(key))
 }
+
+func isPathSyntax(r rune) bool { return r == '.' || r == '[' || r == ']' || r == '"' }
 
 // Index returns the path of one list item below p.
 func (p Path) Index(i int) Path { return p + "[" + Path(strconv.Itoa(i)) + "]" }

@@ -50,7 +50,7 @@ func familyOf(parent ID, t Type) family { return family{parent.Key(), strings.To
 
 // Get implements World.
 func (inv *Inventory) Get(id ID) Value {
-	own, isPut := inv.byID[id.Key()]
+	own, isPut := ByKey(inv.byID, id)
 	if isPut || inv.Beneath == nil || inv.isDeleted(id) {
 		return own.Body
 	}
@@ -59,7 +59,7 @@ func (inv *Inventory) Get(id ID) Value {
 
 func (inv *Inventory) isDeleted(id ID) bool {
 	for ; id != "" && len(inv.absent) > 0; id = id.Parent() {
-		if inv.absent[id.Key()] {
+		if _, isAbsent := ByKey(inv.absent, id); isAbsent {
 			return true
 		}
 	}

@@ -25,8 +25,8 @@ type open struct {
 type owner struct {
 	address  string
 	stage    stage
-	because  string                 // why a deferred data source waits
-	unknowns map[string]arm.Unknown // as in [Answer]
+	because  string                   // why a deferred data source waits
+	unknowns []map[string]arm.Unknown // each as in [Answer]; a later one wins
 	lacks    func(arm.Path) (finding.Finding, bool)
 }
 
@@ -97,9 +97,11 @@ func pathTo(parent arm.Path, key string) arm.Path {
 
 // described adds to an identity what the planner says of the part.
 func (o open) described(identity tfvalue.Identity) tfvalue.Identity {
-	if u, ok := o.unknowns[string(o.path)]; ok {
-		identity.Resource, identity.Attribute, identity.Prefix, identity.Length =
-			u.Resource, u.Attribute, u.Prefix, u.Length
+	for _, unknowns := range o.unknowns {
+		if u, ok := unknowns[string(o.path)]; ok {
+			identity.Resource, identity.Attribute, identity.Prefix, identity.Length =
+				u.Resource, u.Attribute, u.Prefix, u.Length
+		}
 	}
 	return identity
 }

@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -55,7 +56,11 @@ func (r *replay) visit(resource string) {
 		written, planned := r.withUnknowns(c, block)
 		c.Written, c.planned = tfvalue.FromARM(written), plannedAs(planned)
 		c.Config = c.Written
-		for path, u := range unknownsOf(c.Instance, c.Written, r.planner.Plan(c.Instance)) {
+		unknowns := map[string]arm.Unknown{}
+		for _, some := range unknownsOf(c.Instance, c.Written, r.planner.Plan(c.Instance)) {
+			maps.Copy(unknowns, some)
+		}
+		for path, u := range unknowns {
 			planned = r.describe(resource, planned, arm.Path(path), u)
 		}
 		c.planned = plannedAs(planned)

@@ -62,8 +62,9 @@ func (e *evaluation) stageOf(instance *Instance) stage {
 	}
 }
 
-// unknownsOf gathers what is known of an instance's attributes while they are unknown.
-func unknownsOf(instance *Instance, written cty.Value, answer Answer) map[string]arm.Unknown {
+// unknownsOf gathers what is known of an instance's attributes while they are unknown: first what the
+// evaluator knows, and then what the planner does.
+func unknownsOf(instance *Instance, written cty.Value, answer Answer) []map[string]arm.Unknown {
 	unknowns := map[string]arm.Unknown{}
 	if !instance.Imported {
 		maps.Copy(unknowns, generatedParts(instance.Address.Type, written))
@@ -71,8 +72,7 @@ func unknownsOf(instance *Instance, written cty.Value, answer Answer) map[string
 	if answer.ID != "" {
 		unknowns["id"] = arm.Unknown{Resource: answer.ID}
 	}
-	maps.Copy(unknowns, answer.Unknowns)
-	return unknowns
+	return []map[string]arm.Unknown{unknowns, answer.Unknowns}
 }
 
 // objectExpression identifies an instance's object. A data source is what it

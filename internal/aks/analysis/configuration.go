@@ -119,7 +119,8 @@ type configuration struct {
 
 // declarationOf returns the declaration that makes a resource, or else the one that deletes it, or nil.
 func (c *configuration) declarationOf(id arm.ID) (found *resource.Declaration) {
-	for _, d := range c.byID[id.Key()] {
+	declarations, _ := arm.ByKey(c.byID, id)
+	for _, d := range declarations {
 		if !d.Amends && (found == nil || found.Delete) {
 			found = d
 		}

@@ -115,7 +115,8 @@ func (s *Schema) Member(key string) *Schema {
 	case key == "" || s.IsMap():
 		return s.Element
 	default:
-		return s.Members[strings.ToLower(key)]
+		member, _ := arm.ByKey(s.Members, key)
+		return member
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 func fillCluster(d draft) {
 	fillEnvelope(d)
 	d.setFromTable("sku", "kind", "properties.supportPlan")
-	if resource.IsAutomatic(d.body()) {
+	if d.is(resource.IsAutomatic) {
 		for i := range automaticPresets() {
 			d.setFromRow(&automaticPresets()[i])
 		}
@@ -84,7 +84,7 @@ func versionFrom(text arm.Value, minor int) bool {
 }
 
 func fillNodeResourceGroup(p draft) {
-	id, location := p.req.ID, p.body().Field("location")
+	id, location := p.req.ID, p.root().get("location")
 	name := arm.String(fmt.Sprintf("MC_%s_%s_%s", id.ResourceGroup(), id.Name(), location.Text()))
 	if arm.HasPlaceholder(name.Text()) {
 		name = arm.ChosenByAzure.Because("it is made from the cluster's name and resource group")
@@ -148,7 +148,7 @@ func fillStatus(p draft) {
 	p.setComputed("powerState.code", arm.String("Running"))
 	p.setComputed("resourceUID", serverAssigned())
 	mostPools := 100
-	if usesAvailabilitySets(p.body()) {
+	if p.is(usesAvailabilitySets) {
 		mostPools = 1
 	}
 	p.setComputed("maxAgentPools", arm.Int(mostPools))

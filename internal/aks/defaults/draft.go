@@ -46,6 +46,9 @@ func (doc document) complete(fill func(draft)) (arm.Value, []Default) {
 // body returns the whole result so far.
 func (doc *document) body() arm.Value { return doc.result.Get("") }
 
+// is applies a test to the whole result so far.
+func (doc *document) is(test func(arm.Value) bool) bool { return doc.result.Is("", test) }
+
 // draft is a view of one part of a document. Its methods take paths below that part.
 type draft struct {
 	*document
@@ -70,7 +73,7 @@ func (d draft) whole(path arm.Path) arm.Path {
 }
 
 // has reports whether there is a value, be it known or not.
-func (d draft) has(path arm.Path) bool { return !d.result.IsUnset(d.whole(path)) }
+func (d draft) has(path arm.Path) bool { return !d.result.Is(d.whole(path), arm.Value.IsUnset) }
 
 // requests reports whether the request gives a value, be it known or not.
 func (d draft) requests(path arm.Path) bool { return !d.requested(path).IsUnset() }
@@ -85,7 +88,10 @@ func (d draft) isNew() bool { return d.deployed.IsAbsent() }
 // set writes a value, whether or not there is one.
 func (d draft) set(path arm.Path, v arm.Value) {
 	path = d.whole(path)
-	d.result.Set(path, identified(v, d.id, d.base.Join(path)))
+	if !v.WhollyKnown() {
+		v = identified(v, d.id, d.base.Join(path))
+	}
+	d.result.Set(path, v)
 }
 
 func (d draft) remove(paths ...arm.Path) {

@@ -26,7 +26,7 @@ func fillPlugin(n draft) {
 		switch {
 		case n.has("networkPluginMode") || !podSubnet.IsUnset():
 			n.setLikelyDefault("networkPlugin", arm.String("azure"))
-		case resource.IsAutomatic(n.body()) || versionFrom(version, 30) && !usesAvailabilitySets(n.body()):
+		case n.is(resource.IsAutomatic) || versionFrom(version, 30) && !n.is(usesAvailabilitySets):
 			n.setDefault("networkPlugin", arm.String("azure"))
 			n.setDefault("networkPluginMode", arm.String("overlay"))
 		default:

@@ -78,8 +78,10 @@ func (r *row) holdsFor(date time.Time, apiVersion string) bool {
 // kubernetesVersion returns the version of the cluster or the pool that d is the whole of. For a default
 // that the catalog cannot know, it returns the newest that the catalog has, as a lower bound.
 func (d draft) kubernetesVersion() arm.Value {
-	cluster := d.cluster.Or(d.body())
-	version := cluster.Get(clusterVersionPath)
+	version := d.cluster.Get(clusterVersionPath)
+	if d.cluster.IsUnset() {
+		version = d.result.Get(clusterVersionPath)
+	}
 	isNewerDefault := version.IsUnknownOf(arm.ChosenByAzure) && !catalog.KnowsDefault(d.req.Date)
 	if !d.cluster.IsAbsent() {
 		version = d.get("orchestratorVersion").Or(version)

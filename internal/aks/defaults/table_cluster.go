@@ -147,7 +147,7 @@ func upgradeRows() []row {
 	return []row{{
 		path: "properties.autoUpgradeProfile.nodeOSUpgradeChannel", value: arm.String("NodeImage"),
 		sinceAPI: "2023-06-01",
-		when:     func(d draft) bool { return !usesAvailabilitySets(d.body()) },
+		when:     func(d draft) bool { return !d.is(usesAvailabilitySets) },
 		evidence: evidence.ReleaseNote("2023-06-18"),
 	}, {
 		path: "properties.autoUpgradeProfile.upgradeChannel", value: arm.String("patch"), kind: likely,
@@ -211,7 +211,7 @@ func featureRows() []row {
 		vertical = "properties.workloadAutoScalerProfile.verticalPodAutoscaler"
 	)
 	routesAutomatically := func(d draft) bool {
-		return d.isNew() && resource.IsAutomatic(d.body()) && d.get(routing+".enabled").IsTrue()
+		return d.isNew() && d.is(resource.IsAutomatic) && d.get(routing+".enabled").IsTrue()
 	}
 	return []row{{
 		path: storage + ".diskCSIDriver.enabled", value: on, evidence: evidence.Reference(),
@@ -236,7 +236,7 @@ func featureRows() []row {
 		evidence: evidence.ReleaseNote("2026-04-02"),
 	}, {
 		path: "properties.hostedSystemProfile.enabled", value: on, kind: likely, since: "2026-05-29",
-		when:     func(d draft) bool { return resource.IsAutomatic(d.body()) && !d.has(resource.InlinePools) },
+		when:     func(d draft) bool { return d.is(resource.IsAutomatic) && !d.has(resource.InlinePools) },
 		evidence: evidence.ReleaseNote("2026-05-29"),
 	}, {
 		path: "properties.hostedSystemProfile.enabled", value: off, kind: computed,

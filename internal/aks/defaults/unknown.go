@@ -29,7 +29,7 @@ func ifKnown(v arm.Value, inputs ...arm.Value) arm.Value {
 // for each value in it that Azure chooses and that has none: it stands for that
 // attribute of that resource.
 func identified(v arm.Value, id arm.ID, path arm.Path) arm.Value {
-	if id == "" || v.WhollyKnown() {
+	if id == "" {
 		return v
 	}
 	for inside, leaf := range v.Leaves() {

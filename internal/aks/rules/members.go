@@ -14,7 +14,7 @@ import (
 type member struct {
 	at             property
 	key            string
-	api            catalog.API
+	api            *catalog.API
 	parent, schema *catalog.Schema
 	form           *catalog.Form // nil if the api-version has no such property
 }
@@ -34,7 +34,9 @@ func listMembers(p *pass) []member {
 	if !api.Described() && !api.Newer {
 		return nil
 	}
-	return appendMembers(nil, member{at: body.IfKnown(), api: api, schema: catalog.SchemaOf(p.Target().ID().Type())})
+	const usualMembers = 80
+	whole := member{at: body.IfKnown(), api: &api, schema: catalog.SchemaOf(p.Target().ID().Type())}
+	return appendMembers(make([]member, 0, usualMembers), whole)
 }
 
 func appendMembers(list []member, outer member) []member {
@@ -47,7 +49,7 @@ func appendMembers(list []member, outer member) []member {
 			return
 		}
 		schema := outer.schema.Member(key)
-		m := member{at: at, key: key, api: outer.api, parent: outer.schema, schema: schema, form: schema.In(outer.api)}
+		m := member{at: at, key: key, api: outer.api, parent: outer.schema, schema: schema, form: schema.In(*outer.api)}
 		list = append(list, m)
 		if m.form != nil && !m.form.ReadOnly() && at.IsKnown() && m.form.Holds() == kind {
 			list = appendMembers(list, m)
@@ -93,7 +95,7 @@ func (m *member) spellingFix() finding.Text {
 	if m.schema != nil {
 		return textf("Remove it: only other api-versions have it.")
 	}
-	if near := arm.Nearest(m.key, m.parent.Settable(m.api)); near != "" {
+	if near := arm.Nearest(m.key, m.parent.Settable(*m.api)); near != "" {
 		return textf("Did you mean %s?", near)
 	}
 	return textf("Remove it, or move it to where it belongs.")

@@ -121,7 +121,7 @@ func shapeRules() []rule {
 			if !isObject || !m.isInProperties() {
 				return
 			}
-			for _, name := range m.schema.Required(m.api) {
+			for _, name := range m.schema.Required(*m.api) {
 				if part := m.at.Get(arm.Path(name)); part.IsOmitted() && part.Kind() != arm.KindString {
 					p.Report(m.at, textf("%s lacks %s, which is required.", m.at.Name(), name), textf("Add it."))
 				}

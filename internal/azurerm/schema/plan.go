@@ -45,9 +45,11 @@ func unknownsLeftToAzure(v arm.Value) arm.Value {
 // when ignore_changes has filled one in from the state, and then that one wins.
 func (c *Config) heedingIgnoreChanges(prior arm.Value) arm.Value {
 	arguments := c.Arguments
-	root := c.Resource.compiled(c.Version)
-	for parent, old := range root.descendants() {
-		if old.renamedTo == "" || !IsWritten(prior) {
+	if !IsWritten(prior) {
+		return arguments
+	}
+	for parent, old := range c.Resource.compiled(c.Version).descendants() {
+		if old.renamedTo == "" {
 			continue
 		}
 		value, was := c.written.Get(old.at), prior.Get(old.successor())
