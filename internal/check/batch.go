@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/slipway-aks/slipway/internal/aks"
 	"github.com/slipway-aks/slipway/internal/estate"
 	"github.com/slipway-aks/slipway/internal/terraform"
 	"github.com/slipway-aks/slipway/internal/wildcard"
@@ -35,6 +36,7 @@ type estateKey struct {
 // stands for every root module and template at or below DIR. Of model.Before only the
 // path is read: it gets the same variables as the input and, for DIR/..., corresponds to DIR.
 func NewBatch(model Job, paths []string) (*Batch, error) {
+	go aks.Rules() // they are built on first use, which need not wait until the files are read
 	b := &Batch{model: model, files: newFiles(model), estates: map[estateKey]*estate.Estate{}}
 	b.templates = map[string][]estate.Environment{}
 	if len(paths) == 0 {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5/tf5server"
@@ -15,8 +14,7 @@ import (
 
 // ServeProvider serves the plugin protocol until Terraform is done, and returns an exit code.
 func ServeProvider(stderr io.Writer) int {
-	debug.SetGCPercent(50) // Terraform runs one of these for each provider block, and each has little to do
-	go provider.Preload()  // during the plugin handshake
+	go provider.Preload() // during the plugin handshake
 	date, err := new(dateFlag).orToday()
 	if err == nil {
 		server := provider.New(provider.Options{Version: Version, Date: date, Getenv: os.Getenv})

@@ -1,7 +1,6 @@
 package terraform
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
@@ -62,14 +61,11 @@ func (l *Loader) readModule(dir string) (*Module, error) {
 	if len(names) == 0 {
 		return nil, noModuleError{dir}
 	}
-	files, errs := make([]*File, len(names)), make([]error, len(names))
-	var parsing sync.WaitGroup
+	files := make([]*File, len(names))
 	for i, name := range names {
-		parsing.Go(func() { files[i], errs[i] = l.readFile(filepath.Join(dir, name)) })
-	}
-	parsing.Wait()
-	if err := cmp.Or(errs...); err != nil {
-		return nil, err
+		if files[i], err = l.readFile(filepath.Join(dir, name)); err != nil {
+			return nil, err
+		}
 	}
 	return newModule(dir, files)
 }
