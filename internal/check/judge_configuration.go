@@ -1,8 +1,11 @@
 package check
 
 import (
+	"cmp"
+	"math/big"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/slipway-aks/slipway/internal/aks"
 	"github.com/slipway-aks/slipway/internal/arm"
@@ -87,29 +90,31 @@ func terraformOrder(changes []*managed) func(later, earlier *change) (waits, kno
 
 // templateOrder returns the [plan.waitsFor] of a template's changes, which are one for each of its resources.
 func templateOrder(result *template.Result, changes []*change) func(later, earlier *change) (waits, known bool) {
-	position, writes := map[*change]int{}, map[string][]int{}
+	position := map[*change]int{}
 	for i, c := range changes {
-		key := result.Resources[i].ID.Key()
-		position[c], writes[key] = i, append(writes[key], i)
+		position[c] = i
 	}
-	reached := map[int]map[int]bool{}
+	awaited := sync.OnceValue(func() []big.Int { return templateWaits(result, changes) })
 	return func(later, earlier *change) (bool, bool) {
-		start := position[later]
-		if reached[start] == nil {
-			seen := map[int]bool{}
-			for queue := []int{start}; len(queue) > 0; queue = queue[1:] {
-				for _, id := range changes[queue[0]].operations[0].After {
-					for _, write := range writes[id.Key()] {
-						if write < queue[0] && !seen[write] {
-							seen[write], queue = true, append(queue, write)
-						}
-					}
-				}
-			}
-			reached[start] = seen
-		}
-		return reached[start][position[earlier]], true
+		return awaited()[position[later]].Bit(position[earlier]) == 1, true
 	}
+}
+
+// templateWaits returns, for each change, a bit for each earlier one that it waits for through any chain.
+func templateWaits(result *template.Result, changes []*change) []big.Int {
+	awaited := make([]big.Int, len(changes))
+	through := map[string]*big.Int{} // by the key of an ID: its writes so far, and what those wait for
+	for i, c := range changes {
+		for _, id := range c.operations[0].After {
+			if writes := through[id.Key()]; writes != nil {
+				awaited[i].Or(&awaited[i], writes)
+			}
+		}
+		key := result.Resources[i].ID.Key()
+		writes := cmp.Or(through[key], new(big.Int))
+		through[key] = writes.SetBit(writes.Or(writes, &awaited[i]), i, 1)
+	}
+	return awaited
 }
 
 // mayHideIn returns the [plan.mayHide] of a root module. Config is nil for a plan file.

@@ -39,7 +39,10 @@ func newOrder(p plan) order {
 		if len(o.writes[key]) == 1 && !c.mayExist && c.was == "" && aks.Lookup(p.deployed.world, c.ID).IsAbsent() {
 			o.created[key] = c
 			if c.Type == Cluster {
-				o.nodeGroups[nodeGroupOf(c).Key()] = c
+				o.nodeGroups[nodeGroupOf(c).Key()], o.newClusters = c, append(o.newClusters, c)
+			}
+			if !c.ID.Type().Is(arm.ResourceGroups) {
+				o.slowToCreate = append(o.slowToCreate, c)
 			}
 		}
 	}
@@ -52,6 +55,9 @@ type order struct {
 	writes     map[string][]*change // those that send a whole resource
 	created    map[string]*change   // the first of those, if the resource is new
 	nodeGroups map[string]*change   // the new clusters, by the key of the group that each makes
+
+	newClusters  []*change
+	slowToCreate []*change // all that is created but resource groups
 }
 
 // isSent reports whether the change writes its resource.
@@ -171,13 +177,13 @@ func (o order) missingDependency(c *change) []Finding {
 
 // isHeldUpLonger reports whether c waits for something new that other does not wait for.
 func (o order) isHeldUpLonger(c, other *change) bool {
-	for _, third := range o.created {
-		isQuick := third.ID.Type().Is(arm.ResourceGroups) || other.Type == Cluster && third.Type != Cluster
-		if third != other && !isQuick && !o.mayPrecede(c, third) && o.mayPrecede(other, third) {
-			return true
-		}
+	slow := o.slowToCreate
+	if other.Type == Cluster {
+		slow = o.newClusters
 	}
-	return false
+	return slices.ContainsFunc(slow, func(third *change) bool {
+		return third != other && !o.mayPrecede(c, third) && o.mayPrecede(other, third)
+	})
 }
 
 // dependsOn returns the word with which the user orders a change that is sent.

@@ -12,7 +12,10 @@ func (i *Instance) WaitsFor(other *Instance) (waits, known bool) {
 		}
 		return i.node.reaches[other.node], true
 	case i.block != nil && other.block != nil:
-		waits = reachable(i.block, func(b *plannedBlock) []*plannedBlock { return b.after })[other.block]
+		if i.block.reaches == nil {
+			i.block.reaches = reachable(i.block, func(b *plannedBlock) []*plannedBlock { return b.after })
+		}
+		waits = i.block.reaches[other.block]
 		return waits, waits
 	default: // one has left the configuration
 		return false, !i.FromPlanFile

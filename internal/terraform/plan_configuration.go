@@ -18,7 +18,8 @@ type plannedModule struct {
 
 // plannedBlock is a resource block in a plan's configuration.
 type plannedBlock struct {
-	after       []*plannedBlock // those that it is seen to need; set by [Plan.Replay]
+	after       []*plannedBlock        // those that it is seen to need; set by [Plan.Replay]
+	reaches     map[*plannedBlock]bool // all that those lead to; nil until it is asked
 	module      *plannedModule
 	expressions arm.Value
 	provider    *Provider
