@@ -18,16 +18,18 @@ type budget struct {
 	exceeded           *Error
 }
 
-// Each kind of work takes steps in proportion to its time, so that a step is about a microsecond.
+// Each kind of work takes steps in proportion to its time, so that all runaways end about as soon.
 const (
 	stepsPerExpression      = 3
 	stepsPerPlaceless       = 1 // an expression whose result is not marked with its place
 	stepsPerIteration       = 1
-	stepsPerFailure         = 8  // for each expression that it ends
-	stepsPerUnknown         = 16 // for each expression that gives one, and so works out its identity
-	stepsPerCall            = 12
-	stepsPerArgumentElement = 2  // cty copies a function's arguments to take their marks off
-	stepsPerSetElement      = 18 // cty sorts a set whenever it is read
+	stepsPerFailure         = 5  // for each expression that it ends
+	stepsPerMarked          = 3  // for each value whose marks are copied
+	stepsPerUnknown         = 20 // for each expression that gives one, and so works out its identity
+	stepsPerCall            = 9
+	stepsPerPattern         = 12 // a regular expression is compiled at each call
+	stepsPerArgumentElement = 1  // cty copies a function's arguments to take their marks off
+	stepsPerSetElement      = 11 // cty sorts a set whenever it is read
 	stepsPerPrintedNumber   = 30 // cty searches for the shortest decimal form of 512 bits
 
 	elementsPerStep = 2
@@ -67,9 +69,13 @@ func (b *budget) enterExpression() {
 // leaveExpression counts what an outcome has cost. The next step notices if that was too much.
 func (b *budget) leaveExpression(result cty.Value, failed *failure) {
 	b.depth--
-	if failed != nil {
+	switch {
+	case failed != nil:
 		b.steps += stepsPerFailure
-	} else if !hasOnlyPlaces(result) && !result.IsKnown() {
+	case !result.IsMarked():
+	case result.IsKnown():
+		b.steps += stepsPerMarked
+	default:
 		b.steps += stepsPerUnknown
 	}
 }
@@ -91,7 +97,7 @@ func (b *budget) checkSize(at hcl.Range, values ...cty.Value) *failure {
 // checkArguments is checkSize for what a function is given.
 func (b *budget) checkArguments(at hcl.Range, values ...cty.Value) *failure {
 	w := sizeOf(values...)
-	b.steps += stepsPerArgumentElement * min(w.elements, maxElements)
+	b.steps += stepsPerArgumentElement*w.elements + stepsPerMarked*w.marked
 	return b.spendOnSize(at, w)
 }
 
@@ -110,9 +116,9 @@ func (b *budget) spendOnSize(at hcl.Range, w valueSize) *failure {
 }
 
 type valueSize struct {
-	elements, bytes     int
-	numbers, inSets     int
-	tooDeep, hugeNumber bool
+	elements, bytes         int
+	numbers, marked, inSets int
+	tooDeep, hugeNumber     bool
 }
 
 func sizeOf(values ...cty.Value) (w valueSize) {
@@ -124,7 +130,10 @@ func sizeOf(values ...cty.Value) (w valueSize) {
 
 func (w *valueSize) add(v cty.Value, depth int) {
 	w.elements++
-	v = bare(v)
+	if v.IsMarked() {
+		w.marked++
+		v = bare(v)
+	}
 	switch {
 	case !v.IsKnown() || v.IsNull():
 	case v.Type() == cty.String:

@@ -20,11 +20,11 @@ func TestStepsGrowWithTheInstances(t *testing.T) {
 		"a little for each module": {
 			fmt.Sprintf(callsIt, "count = 1000; a = "+passes(1)) + `variable "a" {}`, "",
 		},
-		"much for each": {resource(5000, passes(30)), "this root takes more than the limit of 3165000 steps"},
+		"much for each": {resource(5000, passes(30)), "this root takes more than the limit of 42"},
 		"much in one expression": {
 			resource(1000, "1") + `output "o" { value = [length(x_r.r), ` + passes(20) +
-				strings.Repeat(", "+passes(20), 20) + `] }`,
-			"this expression takes more than the limit of 3200000 steps",
+				strings.Repeat(", "+passes(20), 30) + `] }`,
+			"this expression takes more than the limit of 4200000 steps",
 		},
 	} {
 		_, err := evaluate(padding+test.config, terraform.Options{})

@@ -99,12 +99,15 @@ func (c call) run() (cty.Value, *failure) {
 		return cty.NilVal, c.exceed(c.at, "the result of %s() would pass the limit of %d elements or %d MiB",
 			c.name, maxElements, maxStringBytes>>20)
 	}
-	if failed := c.spend(stepsPerCall+stepsPerPrintedNumber*c.printedNumbers(), c.at); failed != nil {
+	if failed := c.spend(c.stepsToRun(), c.at); failed != nil {
 		return cty.NilVal, failed
 	}
 	result, err := f.Call(args)
 	if err != nil {
 		return c.failedCall(err)
+	}
+	if result.Type().IsSetType() && result.IsKnown() && !result.IsNull() {
+		c.steps += 2 * stepsPerSetElement * bare(result).LengthInt() // each was hashed too
 	}
 	result = derived(result, c.args...)
 	if failed := c.checkSize(c.at, result); failed != nil {

@@ -93,6 +93,7 @@ func (c call) lookup() (cty.Value, bool) {
 	case failed == nil || len(c.args) != 3:
 		return found, failed == nil
 	}
+	c.steps += stepsPerFailure
 	fallback := c.args[2]
 	if t := collection.Type(); t.IsMapType() {
 		if fitted, err := converted(fallback, t.ElementType()); err == nil {

@@ -350,7 +350,7 @@ func TestBadInputAndLimits(t *testing.T) {
 		"nesting":         {`locals { a = ` + strings.Repeat("[", 100_000) + ` }`, "nests deeper"},
 		"doubling list":   {doubling("[1]", "[X, X]"), "limit of"},
 		"doubling text":   {doubling(`"ab"`, `"${X}${X}"`), "limit of"},
-		"printed numbers": {`output "o" { value = jsonencode([for a in range(110) : range(1000)]) }`, "limit of 3000000 steps"},
+		"printed numbers": {`output "o" { value = jsonencode([for a in range(200) : range(1000)]) }`, "limit of 4000000 steps"},
 		"squaring":        {doubling("10", "X * X"), "limit of"},
 		"product":         {`locals { a = try(setproduct(range(999), range(999), range(999)), 1) }`, "limit of"},
 		"format":          {`locals { a = format("%999999999s", "") }`, "limit of"},
@@ -358,7 +358,7 @@ func TestBadInputAndLimits(t *testing.T) {
 		"long JSON":       {`-- a.tf.json --; {"locals": {"a": [` + strings.Repeat("1,", 600_000) + `1]}}`, "500000 values"},
 		"long loop": {
 			`locals {; k = range(1000); a = [for a in local.k : [for b in local.k : [for c in local.k : c if false]]]; }`,
-			"limit of 3000000 steps",
+			"limit of 4000000 steps",
 		},
 		"mixed list":   {`locals { a = tolist([` + strings.Repeat(`1, "a",`, 30_000) + `]) }`, "steps"},
 		"split":        {`locals { a = split("", format("%999999s%999999s", "", "")) }`, "limit of"},

@@ -14,15 +14,15 @@ import (
 // formatWidth finds a width or precision in the millions.
 var formatWidth = regexp.MustCompile(`%[^%a-zA-Z]*\d{7}`)
 
-// printedNumbers returns how many numbers a call turns into text.
-func (c call) printedNumbers() int {
-	var size valueSize
-	if slices.Contains([]string{"jsonencode", "yamlencode", "join", "formatlist"}, c.name) {
-		for _, arg := range c.args {
-			size.add(arg, 0)
-		}
+// stepsToRun returns what a call takes, apart from passing over its arguments and its result.
+func (c call) stepsToRun() int {
+	switch c.name {
+	case "jsonencode", "yamlencode", "join", "formatlist":
+		return stepsPerCall + stepsPerPrintedNumber*sizeOf(c.args...).numbers
+	case "regex", "regexall":
+		return stepsPerCall + stepsPerPattern
 	}
-	return size.numbers
+	return stepsPerCall
 }
 
 // wouldExplode tells the calls whose result can be far larger than their

@@ -16,7 +16,7 @@ const (
 	maxNumberBits    = 4096      // of a number's binary exponent
 
 	// The steps that a root may take grow as its instances are evaluated, so that a runaway loop ends within seconds.
-	firstSteps                 = 3_000_000
+	firstSteps                 = 4_000_000
 	stepsPerInstance           = 15_000
 	expressionStepsPerInstance = 200 // what one expression may take of those, as when it reads every instance
 	maxSteps                   = 60_000_000
