@@ -120,6 +120,12 @@ func (e env) instantiate(d *declaration, parent *instance, index string, aliases
 	} else {
 		e.ignoringFaults(func() { e.identify(in, parent) }) // its name need only be right if it is deployed
 	}
+	if !in.condition.IsFalse() && (in.resourceType.Is(arm.Clusters) || in.resourceType.Is(arm.Pools)) {
+		if err := e.countWork(workPerCluster); err != nil {
+			e.failed(in.origin, err)
+			return
+		}
+	}
 	if d.symbol == "" {
 		name := arm.WithoutPlaceholders(pattern(in.name))
 		if in.name.IsSecret() {

@@ -36,6 +36,8 @@ const (
 	bytesPerWork = 16
 	// workPerResource keeps nested loops of empty resources within maxWork.
 	workPerResource = 1000
+	// workPerCluster is what a cluster or node pool takes on top of that, for the time and memory of judging it.
+	workPerCluster = 3000
 )
 
 var (

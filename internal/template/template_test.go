@@ -146,6 +146,18 @@ func TestFaults(t *testing.T) {
 	}
 }
 
+func TestClustersTakeMoreStepsThanOtherResources(t *testing.T) {
+	const loop = `"copy": {"name": "c", "count": %d}`
+	for kind, isRefused := range map[arm.Type]bool{arm.Clusters: true, "A.B/things": false} {
+		inner := strings.Replace(resource("[string(copyIndex())]", fmt.Sprintf(loop, 500)), "A.B/things", string(kind), 1)
+		outer := module("[string(copyIndex())]", "", resources(inner), fmt.Sprintf(loop, 11))
+		result := inGroup(mustParse(t, resources(outer)), "").Run(t.Context())
+		if (result.Exceeded != nil) != isRefused {
+			t.Errorf("5,500 of %s: got %v, want a refusal: %t", kind, result.Exceeded, isRefused)
+		}
+	}
+}
+
 func TestCopiesShareAFaultOnlyIfItsValuesAreTheSame(t *testing.T) {
 	for expression, want := range map[string]int{"[div(copyIndex(), 0)]": 1, "[createArray()[copyIndex()]]": 3} {
 		copies := resource("[string(copyIndex())]", `"copy": {"name": "c", "count": 3}`, holding(expression))
