@@ -20,15 +20,17 @@ type files struct {
 	dataDir string
 	date    time.Time // on which a unit's dependencies are applied
 
-	mu      sync.Mutex
-	loaders map[string]*terraform.Loader // by their module folders
-	commits map[[2]string]*commit        // by repository and revision
+	mu       sync.Mutex
+	loaders  map[string]*terraform.Loader // by their module folders
+	commits  map[[2]string]*commit        // by repository and revision
+	listings *listings
 }
 
 func newFiles(job Job) *files {
 	return &files{
 		fetcher: job.Fetcher, dataDir: job.Input.DataDir(), date: job.Date,
 		loaders: map[string]*terraform.Loader{}, commits: map[[2]string]*commit{},
+		listings: &listings{Source: terraform.Disk()},
 	}
 }
 

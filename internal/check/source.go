@@ -21,6 +21,9 @@ type source struct {
 
 // open finds out what an input is, and parses it if it is Terraform source.
 func open(in Input, tree terraform.Source, files *files) (*source, error) {
+	if tree == terraform.Disk() {
+		tree = files.listings
+	}
 	src := &source{Input: in.WithEnvironment(), tree: tree}
 	err := src.identify()
 	if err == nil && src.kind == terraformSource {

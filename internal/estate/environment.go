@@ -1,6 +1,7 @@
 package estate
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -66,7 +67,7 @@ func (env Environment) Assignments() (assignments []string) {
 // template, or else those that are discovered. There is always at least one.
 func (e *Estate) Environments(root string) ([]Environment, error) {
 	declared, err := e.declared(root)
-	if err != nil || len(declared) > 0 {
+	if err = cmp.Or(err, e.tooLarge); err != nil || len(declared) > 0 {
 		return declared, err
 	}
 	discovered := e.discover(root)
@@ -127,7 +128,7 @@ func (e *Estate) discover(root string) (found []Environment) {
 		return nil // checking it says why it cannot be read
 	}
 	r := e.describe(e.folderAt(root), module)
-	groups := group(r, e.varFilesOf(r))
+	groups := e.groupsOf(r)
 	for i, name := range namesOf(r, groups) {
 		env := Environment{Name: name, Root: root}
 		for _, file := range groups[i].files {

@@ -4,6 +4,7 @@
 package estate
 
 import (
+	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -22,6 +23,8 @@ type Estate struct {
 	top    string
 
 	workingDir string
+	entries    int   // that have been listed
+	tooLarge   error // set once those are too many
 
 	folders  map[string]*folder
 	listed   []*folder // parents first
@@ -38,12 +41,13 @@ type folder struct {
 	path     string
 	segments []string // of its absolute path
 	parent   *folder
-	files    []string // their names
+	files    []string // their names, in order
 	isModule bool
 	settings *Settings
 	err      error // of listing it, or of reading its settings
 
 	owner *folder // nil until [Estate.ownerOf] is asked
+	owned []*root // nil until [Estate.rootsOwnedBy] is asked
 	root  *root   // nil until it is described
 }
 
@@ -62,7 +66,7 @@ func (e *Estate) list(dir string, parent *folder) *folder {
 	abs := e.absolute(dir)
 	f := &folder{path: dir, segments: segmentsOf(abs), parent: parent}
 	e.folders[abs], e.listed = f, append(e.listed, f)
-	entries, err := e.source.ReadDir(dir)
+	entries, err := e.readDir(dir)
 	f.err = err
 	for _, entry := range entries {
 		if entry.Name() == terraform.ManifestName && terraform.HoldsInstalledModules(e.source, dir) {
@@ -91,13 +95,30 @@ func (e *Estate) list(dir string, parent *folder) *folder {
 	return f
 }
 
+// maxEntries bounds the search of one repository.
+const maxEntries = 1_000_000
+
+// readDir lists a folder, or nothing once the search has passed its limit.
+func (e *Estate) readDir(dir string) ([]fs.DirEntry, error) {
+	if e.tooLarge != nil {
+		return nil, nil //nolint:nilerr // what rests on the whole search reports it
+	}
+	entries, err := e.source.ReadDir(dir)
+	if e.entries += len(entries); e.entries > maxEntries {
+		e.tooLarge = fmt.Errorf("%s: the search for roots and var files has passed the limit of %d files and folders; "+
+			"exclude folders in %s", dir, maxEntries, SettingsName)
+		return nil, nil
+	}
+	return entries, err
+}
+
 // absolute is [absolute] without its system calls, for what is done once for each folder.
 func (e *Estate) absolute(path string) string { return join(e.workingDir, path) }
 
 // listHidden adds the var files of a hidden folder and those below it. What else it holds is no root.
 func (e *Estate) listHidden(dir string, parent *folder) {
 	f := &folder{path: dir, segments: segmentsOf(dir), parent: parent}
-	entries, _ := e.source.ReadDir(dir) // a tool may keep it private
+	entries, _ := e.readDir(dir) // a tool may keep it private
 	if holdsModule(entries) {
 		return // they are that module's
 	}
@@ -139,7 +160,10 @@ func (f *folder) excludes(path string) bool {
 	return false
 }
 
-func (f *folder) has(name string) bool { return slices.Contains(f.files, name) }
+func (f *folder) has(name string) bool {
+	_, found := slices.BinarySearch(f.files, name)
+	return found
+}
 
 func (f *folder) contains(other *folder) bool {
 	return sharedPrefix(f.segments, other.segments) == len(f.segments)

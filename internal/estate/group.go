@@ -23,7 +23,15 @@ type grouped struct {
 	files []*varFile
 }
 
-// group returns the environments that a root's var files make.
+// groupsOf returns the environments that a root's var files make. Callers must not change them.
+func (e *Estate) groupsOf(r *root) []grouped {
+	if !r.isGrouped {
+		r.groups, r.isGrouped = group(r, e.varFilesOf(r)), true
+	}
+	return r.groups
+}
+
+// group sorts var files into environments.
 func group(r *root, files []*varFile) (groups []grouped) {
 	families := alternativesAmong(r, files)
 	if len(families) == 0 {
@@ -39,12 +47,12 @@ func group(r *root, files []*varFile) (groups []grouped) {
 	for _, family := range families[1:] {
 		own := tellingWords(r, family.files)
 		for _, file := range family.files {
-			words := wordsOf(r.wayTo(file)...)
+			words := r.wordsTo(file)
 			mark := words.and(telling)
 			maps.Copy(mark, words.and(stageWords))
 			maps.Copy(mark, words.and(own).without(sharedWords))
 			joins := slices.ContainsFunc(leading.files, func(other *varFile) bool {
-				return mark.within(wordsOf(r.wayTo(other)...))
+				return mark.within(r.wordsTo(other))
 			})
 			if joins && (family.shared || len(mark) > 0 || r.completes(family, leading)) {
 				marks[file], others = mark, append(others, file)
@@ -58,7 +66,7 @@ func group(r *root, files []*varFile) (groups []grouped) {
 		return cmp.Or(cmp.Compare(len(marks[a]), len(marks[b])), cmp.Compare(len(a.segments), len(b.segments)))
 	})
 	for i, g := range groups {
-		words := wordsOf(r.wayTo(g.own)...)
+		words := r.wordsTo(g.own)
 		for _, file := range others {
 			if marks[file].within(words) {
 				groups[i].files = append(groups[i].files, file)
@@ -93,7 +101,7 @@ func alternativesAmong(r *root, files []*varFile) (families []*alternatives) {
 	}
 	likelihood := func(f *alternatives) []int {
 		staged := slices.ContainsFunc(f.files, func(file *varFile) bool {
-			return wordsOf(r.wayTo(file)...).meets(stageWords)
+			return r.wordsTo(file).meets(stageWords)
 		})
 		return []int{count(!f.shared), len(f.files), count(staged)}
 	}
@@ -129,14 +137,14 @@ func (r *root) standsAlone(file *varFile, files []*varFile) bool {
 		return !r.isShared(other) &&
 			!maps.Equal(other.names.and(r.declared), names)
 	}
-	return wordsOf(r.wayTo(file)...).meets(sharedOrOwnWords) && !slices.ContainsFunc(files, differs)
+	return r.wordsTo(file).meets(sharedOrOwnWords) && !slices.ContainsFunc(files, differs)
 }
 
 // tellingWords returns the words that are in the paths of some files, but not of all.
 func tellingWords(r *root, files []*varFile) set {
-	some, all := set{}, wordsOf(r.wayTo(files[0])...)
+	some, all := set{}, r.wordsTo(files[0])
 	for _, file := range files {
-		words := wordsOf(r.wayTo(file)...)
+		words := r.wordsTo(file)
 		maps.Copy(some, words)
 		all = all.and(words)
 	}

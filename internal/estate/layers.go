@@ -16,7 +16,7 @@ func (e *Estate) Layerings(env Environment) (layerings [][]string) {
 		return nil
 	}
 	r := e.describe(e.folderAt(env.Root), module)
-	groups := group(r, e.varFilesOf(r))
+	groups := e.groupsOf(r)
 	at := slices.IndexFunc(groups, func(g grouped) bool { return g.own.path == env.OwnFile() })
 	add := func(layers ...grouped) {
 		paths := r.layered(layers)
@@ -53,7 +53,7 @@ func (r *root) areRivals(a, b grouped) bool {
 	return !first.within(second) && !second.within(first) || 4*common >= 3*(len(namesA)+len(namesB)-common)
 }
 
-func (r *root) stagesOf(g grouped) set { return wordsOf(r.wayTo(g.own)...).and(stageWords) }
+func (r *root) stagesOf(g grouped) set { return r.wordsTo(g.own).and(stageWords) }
 
 // layered returns the files of several environments as one list. A stage's, or else the shorter, comes later and wins.
 func (r *root) layered(layers []grouped) (paths []string) {

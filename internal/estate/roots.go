@@ -17,6 +17,9 @@ type Roots struct {
 // Roots returns the root modules at or below dir. One that cannot be read is among them.
 func (e *Estate) Roots(dir string) (found Roots, err error) {
 	top := e.folderAt(dir)
+	if e.tooLarge != nil {
+		return found, e.tooLarge
+	}
 	folders := e.below(top)
 	for above := top.parent; above != nil; above = above.parent {
 		folders = append(folders, above)

@@ -40,5 +40,13 @@ func (s set) without(other set) set {
 
 func (s set) with(names ...string) set { return setOf(slices.AppendSeq(names, maps.Keys(s))) }
 
-func (s set) within(other set) bool { return len(s.and(other)) == len(s) }
-func (s set) meets(other set) bool  { return len(s.and(other)) > 0 }
+// shares returns how many names are in both.
+func (s set) shares(other set) (n int) {
+	for name := range s {
+		n += count(other[name])
+	}
+	return n
+}
+
+func (s set) within(other set) bool { return len(s) <= len(other) && s.shares(other) == len(s) }
+func (s set) meets(other set) bool  { return s.shares(other) > 0 }

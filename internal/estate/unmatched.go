@@ -15,7 +15,7 @@ func (e *Estate) Unmatched(dir string) (paths []string) {
 		return (declared > 1 || declared == 1 && r.fits(file.names)) && !r.isBackendSettings(file, file.names)
 	}
 	for file, names := range e.unusedValues() {
-		if mayBeOwn(file, names) && !marksSample(r.wayTo(file)) {
+		if mayBeOwn(file, names) && !r.takesForSample(file) {
 			paths = append(paths, file.path)
 		}
 	}
@@ -24,9 +24,8 @@ func (e *Estate) Unmatched(dir string) (paths []string) {
 		if !e.ownerOf(file.folder).contains(r.folder) {
 			continue
 		}
-		way := r.wayTo(file)
-		words := wordsOf(way...)
-		if marksSample(way) && !words.meets(certainSampleWords) && !words["tests"] &&
+		way, words := r.wayTo(file), r.wordsTo(file)
+		if r.takesForSample(file) && !words.meets(certainSampleWords) && !words["tests"] &&
 			wordsOf(way[len(way)-1]).meets(stageWords) && mayBeOwn(file, e.namesIn(file)) {
 			paths = append(paths, file.path)
 		}

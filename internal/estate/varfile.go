@@ -18,6 +18,13 @@ type varFile struct {
 
 	names  set               // that it sets; nil until it is read
 	claims map[*folder]claim // by root; nil until it is matched
+	ways   []way             // by the number of segments that a root shares with it; nil until one is asked for
+}
+
+// way is what the end of a var file's path says. Many roots see the same end, so it is read once.
+type way struct {
+	words    set // nil until it is read
+	isSample bool
 }
 
 // claim is how well a var file fits a root module.
@@ -74,6 +81,10 @@ type root struct {
 	given      set // by the var files that Terraform reads without being asked
 	required   set // that have no default, and are not given
 	configured bool
+	words      []set // of each of its segments
+
+	groups    []grouped
+	isGrouped bool
 }
 
 func (e *Estate) describe(f *folder, module *terraform.Module) *root {
@@ -92,6 +103,9 @@ func (e *Estate) describe(f *folder, module *terraform.Module) *root {
 			r.required[variable.Name] = true
 		}
 	}
+	for _, segment := range f.segments {
+		r.words = append(r.words, wordsOf(segment))
+	}
 	f.root = r
 	return r
 }
@@ -101,9 +115,25 @@ func (r *root) wayTo(file *varFile) []string {
 	return file.segments[sharedPrefix(r.segments, file.folder.segments):]
 }
 
+func (r *root) readWayTo(file *varFile) way {
+	if file.ways == nil {
+		file.ways = make([]way, len(file.segments))
+	}
+	shared := sharedPrefix(r.segments, file.folder.segments)
+	if file.ways[shared].words == nil {
+		file.ways[shared] = way{wordsOf(file.segments[shared:]...), marksSample(file.segments[shared:])}
+	}
+	return file.ways[shared]
+}
+
+// wordsTo returns the words of [root.wayTo]. Callers must not change them.
+func (r *root) wordsTo(file *varFile) set { return r.readWayTo(file).words }
+
+func (r *root) takesForSample(file *varFile) bool { return r.readWayTo(file).isSample }
+
 // fits reports whether the root declares most of what a file sets, or gets most of what it needs from it.
 func (r *root) fits(names set) bool {
-	declared, needed := len(names.and(r.declared)), len(names.and(r.required))
+	declared, needed := names.shares(r.declared), names.shares(r.required)
 	return declared > 0 && 2*declared >= len(names) || needed > 1 && 2*needed >= len(r.required)
 }
 
@@ -174,7 +204,7 @@ func (r *root) withoutOtherComponents(files, own []*varFile) []*varFile {
 // of a root and most of those that it needs, or that are a stage's and set mostly its variables.
 func (e *Estate) plainFilesOf(r *root) (files []*varFile) {
 	for _, file := range e.plain {
-		isStaged := wordsOf(r.wayTo(file)...).meets(stageWords)
+		isStaged := r.wordsTo(file).meets(stageWords)
 		if !isStaged && len(r.required) == 0 || !e.mayBeFor(r, file) {
 			continue
 		}
@@ -194,7 +224,7 @@ func (e *Estate) mayBeFor(r *root, file *varFile) bool {
 	if e.isAutomatic(file) || !e.ownerOf(file.folder).contains(r.folder) || file.folder.has("terragrunt.hcl") {
 		return false
 	}
-	return !marksSample(r.wayTo(file)) && !r.isBackendSettings(file, e.namesIn(file))
+	return !r.takesForSample(file) && !r.isBackendSettings(file, e.namesIn(file))
 }
 
 // isAutomatic reports whether Terraform reads a file unasked, for the module beside it.
@@ -205,7 +235,7 @@ func (e *Estate) isAutomatic(file *varFile) bool {
 
 func (r *root) isBackendSettings(file *varFile, names set) bool {
 	return names.within(backendSettings) &&
-		(wordsOf(r.wayTo(file)...)["backend"] || names.meets(stateLocations) && !names.within(r.declared))
+		(r.wordsTo(file)["backend"] || names.meets(stateLocations) && !names.within(r.declared))
 }
 
 // ownerOf returns the nearest module with variables at or above a folder, or
@@ -231,15 +261,9 @@ func (e *Estate) claimsOn(file *varFile) map[*folder]claim {
 	if file.claims != nil {
 		return file.claims
 	}
-	owner := e.ownerOf(file.folder)
 	var nearest []*root
 	var highest []int
-	for _, dir := range append([]string{owner.path}, e.uncalled(owner)...) {
-		module, err := e.loader.Module(dir)
-		if err != nil {
-			continue
-		}
-		r := e.describe(e.folderAt(dir), module)
+	for _, r := range e.rootsOwnedBy(e.ownerOf(file.folder)) {
 		if !r.fits(file.names) {
 			continue
 		}
@@ -257,9 +281,10 @@ func (e *Estate) claimsOn(file *varFile) map[*folder]claim {
 	taken := func(r *root) set { return file.names.and(r.declared) }
 	most := taken(slices.MaxFunc(nearest, func(a, b *root) int { return cmp.Compare(len(taken(a)), len(taken(b))) }))
 	isWhollySet := func(r *root) bool { return len(r.declared) == len(file.names) && r.declared.within(file.names) }
+	setsOneWholly := slices.ContainsFunc(nearest, isWhollySet)
 	for _, r := range nearest {
 		file.claims[r.folder] = best
-		isAnothers := !isWhollySet(r) && slices.ContainsFunc(nearest, isWhollySet) && !r.isShared(file)
+		isAnothers := !isWhollySet(r) && setsOneWholly && !r.isShared(file)
 		if own := taken(r); isAnothers || len(own) < len(most) && own.within(most) {
 			file.claims[r.folder] = partial
 		}
@@ -267,17 +292,29 @@ func (e *Estate) claimsOn(file *varFile) map[*folder]claim {
 	return file.claims
 }
 
+// rootsOwnedBy returns the module in a folder, if there is one, and the uncalled ones at or below it.
+func (e *Estate) rootsOwnedBy(owner *folder) []*root {
+	if owner.owned == nil {
+		for _, dir := range append([]string{owner.path}, e.uncalled(owner)...) {
+			if module, err := e.loader.Module(dir); err == nil {
+				owner.owned = append(owner.owned, e.describe(e.folderAt(dir), module))
+			}
+		}
+	}
+	return owner.owned
+}
+
 // rank orders the roots that a file fits: one that is plainly deployed or holds
 // the file, then the nearer, and then the one that the file's path names.
 func (r *root) rank(file *varFile) []int {
 	shared := sharedPrefix(r.segments, file.folder.segments)
 	way, named := r.wayTo(file), 0
-	for _, segment := range r.segments[shared:] {
-		switch words := wordsOf(segment); {
+	for i, segment := range r.segments[shared:] {
+		switch words := r.words[shared+i]; {
 		case words.within(plainWords):
 		case slices.Contains(way, segment):
 			named += 2
-		case words.within(wordsOf(way...)):
+		case words.within(r.wordsTo(file)):
 			named++
 		}
 	}
