@@ -354,6 +354,7 @@ func TestBadInputAndLimits(t *testing.T) {
 		"squaring":        {doubling("10", "X * X"), "limit of"},
 		"product":         {`locals { a = try(setproduct(range(999), range(999), range(999)), 1) }`, "limit of"},
 		"format":          {`locals { a = format("%999999999s", "") }`, "limit of"},
+		"pairs":           {`locals { a = setproduct(range(999), range(999)) }`, "setproduct() would pass"},
 		"long list":       {`locals { a = [` + strings.Repeat("1,", 600_000) + `] }`, "limit of 500000 brackets"},
 		"long JSON":       {`-- a.tf.json --; {"locals": {"a": [` + strings.Repeat("1,", 600_000) + `1]}}`, "500000 values"},
 		"long loop": {

@@ -52,7 +52,7 @@ func (c call) wouldExplode(args []cty.Value) bool {
 		for i := range args {
 			product *= size(i)
 		}
-		return product > maxElements
+		return product*float64(1+len(args)) > maxElements // each combination, and its members
 	case "format", "formatlist":
 		return formatWidth.MatchString(text(0)) || float64(strings.Count(text(0), "%"))*size(1) > maxStringBytes
 	case "indent":
