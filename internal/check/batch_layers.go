@@ -43,35 +43,46 @@ func existingIn(tree terraform.Source, files []string) []string {
 	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !terraform.Exists(tree, file) })
 }
 
-// doubtErrors marks each error of a result as a guess if one of its layered jobs does not have it.
+// doubtErrors marks as guesses the errors of a result that the best of its layered jobs does not have.
 // The result is then incomplete, since it is not known which files are deployed together.
 func (b *Batch) doubtErrors(ctx context.Context, result *Result, layered []Job) {
+	best, files := result, []string(nil)
 	for _, job := range layered {
-		if result.Count(finding.Error) == 0 {
+		other, err := run(ctx, job, b.files)
+		if err == nil && other.mends(result) && other.Count(finding.Error) < best.Count(finding.Error) {
+			best, files = other, job.Input.Environment.VarFiles
+		}
+		if best.Count(finding.Error) == 0 {
 			break
 		}
-		other, err := run(ctx, job, b.files)
-		if err != nil {
-			continue // so these files do not go together
-		}
-		doubted := false
-		for i := range result.Findings {
-			f := &result.Findings[i]
-			isSame := func(g Finding) bool {
-				return g.IsError() && g.Rule.ID == f.Rule.ID && g.Address == f.Address && g.Field == f.Field
-			}
-			if f.IsError() && !slices.ContainsFunc(other.Findings, isSame) {
-				f.Finding, doubted = asGuess(f.Finding), true
-			}
-		}
-		if doubted {
-			result.Unchecked = append(result.Unchecked, newUnread("", arm.Origin{}, finding.Textf(
-				"The var files of this environment were guessed. What would be an error is a warning, because it "+
-					"goes away if %s are passed together. To settle that, declare the environment in %s.",
-				strings.Join(job.Input.Environment.VarFiles, " and "), estate.SettingsName)))
+	}
+	doubted := false
+	for i := range result.Findings {
+		if f := &result.Findings[i]; f.IsError() && !best.hasError(*f) {
+			f.Finding, doubted = asGuess(f.Finding), true
 		}
 	}
+	if !doubted {
+		return
+	}
+	result.Unchecked = append(result.Unchecked, newUnread("", arm.Origin{}, finding.Textf(
+		"The var files of this environment were guessed. What would be an error is a warning, because it "+
+			"goes away if %s are passed together. To settle that, declare the environment in %s.",
+		strings.Join(files, " and "), estate.SettingsName)))
 	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return cmp.Compare(b.Level(), a.Level()) })
+}
+
+// mends reports whether the errors of another result that r lacks count as gone:
+// r neither fails in a new way, nor switches the cluster off.
+func (r *Result) mends(other *Result) bool {
+	isNew := func(f Finding) bool { return f.IsError() && !other.hasError(f) }
+	return !slices.ContainsFunc(r.Findings, isNew) && (len(r.Resources) > 0 || len(other.Resources) == 0)
+}
+
+func (r *Result) hasError(f Finding) bool {
+	return slices.ContainsFunc(r.Findings, func(g Finding) bool {
+		return g.IsError() && g.Rule.ID == f.Rule.ID && g.Address == f.Address && g.Field == f.Field
+	})
 }
 
 func asGuess(f finding.Finding) finding.Finding {

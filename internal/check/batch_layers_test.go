@@ -42,7 +42,9 @@ func rootWithRange() string {
 		service_cidr   = var.range
 		dns_service_ip = var.dns
 	}
+	count = var.clusters
 	identity`, 1) + `
+	variable "clusters" { default = 1 }
 	variable "range" { default = "10.0.0.0/16" }
 	variable "dns" { default = "10.0.0.10" }`
 }
@@ -50,6 +52,8 @@ func rootWithRange() string {
 func TestAGuessAtVarFilesProvesNoError(t *testing.T) {
 	const (
 		otherRange, otherDNS = `range = "10.9.0.0/16"` + "\n", `dns = "10.9.0.10"` + "\n"
+		wrongDNS, usualDNS   = `dns = "10.1.0.10"` + "\n", `dns = "10.0.0.10"` + "\n"
+		owner                = `owner = "us"` + "\n"
 		pass, doubt, fail    = check.Pass, check.Incomplete, check.Fail
 	)
 	type files = map[string]string
@@ -63,8 +67,30 @@ func TestAGuessAtVarFilesProvesNoError(t *testing.T) {
 			files{"network.tfvars": otherRange, "prod.tfvars": otherDNS}, want{"network": doubt, "prod": doubt},
 		},
 		"a stage's second file": {
-			files{"prod.tfvars": otherRange + prefix("a"), "prod-eu.tfvars": otherDNS + prefix("b")},
+			files{"prod.tfvars": otherRange + owner, "prod-eu.tfvars": otherDNS + owner},
 			want{"prod": doubt, "prod-eu": doubt},
+		},
+		"a stage's second deployment": {
+			files{"prod.tfvars": otherRange + prefix("a"), "prod-dr.tfvars": otherDNS + prefix("b")},
+			want{"prod": fail, "prod-dr": doubt},
+		},
+		"a stage with no telling name": {
+			files{"live.tfvars": wrongDNS + owner + prefix("a"), "dev.tfvars": usualDNS + prefix("b")},
+			want{"live": fail, "dev": pass},
+		},
+		"two regions, of which one sets more": {
+			files{"prod-eu.tfvars": wrongDNS + owner, "prod-us.tfvars": usualDNS}, want{"prod-eu": fail, "prod-us": pass},
+		},
+		"automatic files that are a deployment": {
+			files{"terraform.tfvars": wrongDNS + prefix("a"), "prod.tfvars": usualDNS + prefix("b")},
+			want{"": fail, "prod": pass},
+		},
+		"a layer that brings another error": {
+			files{"network.tfvars": otherRange + prefix("not a prefix!"), "prod.tfvars": otherDNS},
+			want{"network": fail, "prod": fail},
+		},
+		"a layer that switches the cluster off": {
+			files{"blue.tfvars": wrongDNS, "green.tfvars": "clusters = 0"}, want{"blue": fail, "green": pass},
 		},
 		"automatic files that each stage overrides": {
 			files{"terraform.tfvars": otherRange + `dns = "10.1.0.10"`, "prod.tfvars": otherDNS},

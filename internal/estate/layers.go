@@ -1,7 +1,7 @@
 package estate
 
 import (
-	"cmp"
+	"maps"
 	"slices"
 )
 
@@ -28,8 +28,8 @@ func (e *Estate) Layerings(env Environment) (layerings [][]string) {
 		switch {
 		case len(layerings) >= mostLayerings:
 			return layerings[:mostLayerings]
-		case at < 0 && !r.hasLocalState(): // the automatic files may be only what the others start from
-			add(other)
+		case at < 0 && !r.hasLocalState() && !namesDeployment(r.given.and(other.own.names)):
+			add(other) // the automatic files may be only what the others start from
 		case at >= 0 && !r.areRivals(groups[at], other):
 			layers := []grouped{groups[at], other}
 			add(layers...)
@@ -44,24 +44,45 @@ func (e *Estate) Layerings(env Environment) (layerings [][]string) {
 	return layerings[:min(len(layerings), mostLayerings)]
 }
 
-// areRivals reports whether the files of two environments are plainly passed in each
-// other's place: they are for different stages, or set nearly the same variables.
-func (r *root) areRivals(a, b grouped) bool {
-	first, second := r.stagesOf(a), r.stagesOf(b)
-	namesA, namesB := a.own.names.and(r.declared), b.own.names.and(r.declared)
-	common := len(namesA.and(namesB))
-	return !first.within(second) && !second.within(first) || 4*common >= 3*(len(namesA)+len(namesB)-common)
+// areRivals reports whether the files of another environment are plainly passed in place of own's, and not with them.
+func (r *root) areRivals(own, other grouped) bool {
+	first, second := r.stagesOf(own), r.stagesOf(other)
+	ownNames, otherNames := own.own.names.and(r.declared), other.own.names.and(r.declared)
+	common := ownNames.and(otherNames)
+	switch {
+	case !first.within(second) && !second.within(first):
+		return true
+	case 4*len(common) >= 3*(len(ownNames)+len(otherNames)-len(common)):
+		return true
+	case r.refines(own, other):
+		return false
+	}
+	arePeers := len(first) == len(second) && !r.refines(other, own)
+	return namesDeployment(common) || arePeers && 2*len(common) >= min(len(ownNames), len(otherNames))
+}
+
+// namesDeployment reports whether one of some variables tells one deployment from another.
+func namesDeployment(variables set) bool {
+	return wordsOf(slices.Collect(maps.Keys(variables))...).meets(namingWords)
+}
+
+// refines reports whether the path of a's file adds words to that of b's, as prod-eu does to prod.
+func (r *root) refines(a, b grouped) bool {
+	particular, general := r.wordsTo(a.own).without(plainWords), r.wordsTo(b.own).without(plainWords)
+	return len(general) < len(particular) && general.within(particular)
 }
 
 func (r *root) stagesOf(g grouped) set { return r.wordsTo(g.own).and(stageWords) }
 
-// layered returns the files of several environments as one list. A stage's, or else the shorter, comes later and wins.
+// layered returns the files of several environments as one list. The first environment
+// is overridden only by one whose path is more particular: by a stage, or by further words.
 func (r *root) layered(layers []grouped) (paths []string) {
+	own := layers[0]
+	rank := func(g grouped) []int {
+		return []int{len(r.stagesOf(g)), count(r.refines(g, own)), count(g.own == own.own)}
+	}
 	layers = slices.Clone(layers)
-	slices.SortStableFunc(layers, func(a, b grouped) int {
-		return cmp.Or(cmp.Compare(len(r.stagesOf(a)), len(r.stagesOf(b))),
-			cmp.Compare(len(b.own.names), len(a.own.names)))
-	})
+	slices.SortStableFunc(layers, func(a, b grouped) int { return slices.Compare(rank(a), rank(b)) })
 	for _, layer := range layers {
 		for _, file := range layer.files {
 			if !slices.Contains(paths, file.path) {

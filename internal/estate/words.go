@@ -15,6 +15,8 @@ var (
 	// stageWords mark a file that is not for every environment.
 	stageWords = fields("dev develop development test testing tst qa uat sit stage staging stg preprod nonprod " +
 		"prod production prd sandbox sbx demo perf preview acc acceptance dr")
+	// namingWords mark a variable that tells one deployment from another.
+	namingWords = fields("name prefix suffix env environment stage location region subscription")
 	// plainWords say only that a file holds variables.
 	plainWords = fields("terraform tofu main auto tfvars var vars variables values input inputs " +
 		"param params parameter parameters azuredeploy")
