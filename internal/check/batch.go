@@ -98,7 +98,7 @@ func (b *Batch) estate(tree terraform.Source, path string) *estate.Estate {
 	above := estate.FoldersUpToRepository(folderOf(path))
 	key := estateKey{tree, above[len(above)-1]}
 	if b.estates[key] == nil {
-		b.estates[key] = estate.Open(tree, b.files.loader(tree, b.model.Input.ModuleDirs), key.top)
+		b.estates[key] = estate.Open(b.files.listed(tree), b.files.loader(tree, b.model.Input.ModuleDirs), key.top)
 	}
 	return b.estates[key]
 }

@@ -34,6 +34,14 @@ func newFiles(job Job) *files {
 	}
 }
 
+// listed returns source or, in place of the disk, the listings of it that are kept.
+func (f *files) listed(source terraform.Source) terraform.Source {
+	if source == terraform.Disk() {
+		return f.listings
+	}
+	return source
+}
+
 func (f *files) loader(source terraform.Source, moduleDirs map[string]string) *terraform.Loader {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -45,10 +53,13 @@ func (f *files) loader(source terraform.Source, moduleDirs map[string]string) *t
 			name, version := release[:at], strings.TrimPrefix(release[at:], "@")
 			dirs = append(dirs, terraform.ModuleDir{Name: name, Version: version, Dir: moduleDirs[release]})
 		}
-		f.loaders[key] = terraform.NewLoader(terraform.Disk(), dirs...).WithDataDir(f.dataDir)
+		f.loaders[key] = terraform.NewLoader(f.listings, dirs...).WithDataDir(f.dataDir)
 		if f.fetcher != nil {
 			f.loaders[key] = f.loaders[key].Fetching(f.fetcher, ClusterInterest)
 		}
+	}
+	if f.listed(source) == terraform.Source(f.listings) {
+		return f.loaders[key]
 	}
 	return f.loaders[key].With(source)
 }

@@ -18,8 +18,8 @@ func (c countedFolders) ReadDir(path string) ([]fs.DirEntry, error) {
 	return make([]fs.DirEntry, c.sizes[path]), nil
 }
 
-func TestALargeFolderIsListedOnce(t *testing.T) {
-	folders := countedFolders{sizes: map[string]int{"large": largeFolder, "small": 1}, listed: map[string]int{}}
+func TestAFolderIsListedOnce(t *testing.T) {
+	folders := countedFolders{sizes: map[string]int{"large": 100, "small": 1}, listed: map[string]int{}}
 	source := &listings{Source: folders}
 	for range 3 {
 		for path, size := range folders.sizes {
@@ -28,7 +28,7 @@ func TestALargeFolderIsListedOnce(t *testing.T) {
 			}
 		}
 	}
-	if folders.listed["large"] != 1 || folders.listed["small"] != 3 {
-		t.Errorf("listed %v, want the large one once, and the small one each time", folders.listed)
+	if folders.listed["large"] != 1 || folders.listed["small"] != 1 {
+		t.Errorf("listed %v, want each once", folders.listed)
 	}
 }

@@ -21,10 +21,7 @@ type source struct {
 
 // open finds out what an input is, and parses it if it is Terraform source.
 func open(in Input, tree terraform.Source, files *files) (*source, error) {
-	if tree == terraform.Disk() {
-		tree = files.listings
-	}
-	src := &source{Input: in.WithEnvironment(), tree: tree}
+	src := &source{Input: in.WithEnvironment(), tree: files.listed(tree)}
 	err := src.identify()
 	if err == nil && src.kind == terraformSource {
 		src.config, err = src.load(files)
