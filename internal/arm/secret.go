@@ -59,9 +59,10 @@ func Redactor(values ...Value) *strings.Replacer {
 	return strings.NewReplacer(pairs...)
 }
 
-// passwordInURL captures what precedes one. In a proxy's setting it may hold a slash, and the scheme may be left out.
-var passwordInURL = regexp.MustCompile(`(://[^\s/:@"']*:)[^\s/"']+@|` +
-	`((?i:https?_?proxy)["']?\s*[=:]\s*["'](?:https?://)?[^\s/:@"']*:)[^\s"']+@`)
+// passwordInURL captures what precedes one. It may hold a slash, if what comes before that is no port.
+// In a proxy's setting it always may, and the scheme may be left out.
+var passwordInURL = regexp.MustCompile(`(://[^\s/:@"']*:)(?:\d*[^\d\s/"'$][^\s"']*|[^\s/"']+)@|` +
+	`((?i:proxy(?:_?url)?)["']?\s*[=:]\s*["'](?:https?://)?[^\s/:@"']*:)[^\s"']+@`)
 
 // WithoutURLPasswords removes the passwords of URLs from text. Nothing marks those as secret.
 func WithoutURLPasswords(text string) string {

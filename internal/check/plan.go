@@ -161,9 +161,10 @@ func (p *plan) skip(address string, origin arm.Origin, reason finding.Text) {
 	p.unchecked = append(p.unchecked, newUnchecked(address, origin, reason))
 }
 
-// hide keeps the secret parts of values out of every message and excerpt.
+// hide keeps the secret parts of values, and a proxy's login among them, out of every message and excerpt.
 func (p *plan) hide(values ...arm.Value) {
 	for _, v := range values {
+		p.secrets = appendProxyLogins(p.secrets, "", v)
 		if v.HasSecret() {
 			p.secrets = append(p.secrets, v)
 		}

@@ -32,6 +32,20 @@ func newRedactor(secrets []arm.Value) redactor {
 	return r
 }
 
+// appendProxyLogins adds the proxies' URLs with a login that are in a field's value. Nothing marks those as secret.
+func appendProxyLogins(secrets []arm.Value, field string, v arm.Value) []arm.Value {
+	if arm.IsProxyLogin(field, v) {
+		return append(secrets, v.Secret())
+	}
+	for _, item := range v.Items() {
+		secrets = appendProxyLogins(secrets, "", item)
+	}
+	for key, item := range v.Fields() {
+		secrets = appendProxyLogins(secrets, key, item)
+	}
+	return secrets
+}
+
 func lineOf(origin arm.Origin) arm.Origin { return arm.Origin{File: origin.File, Line: origin.Line} }
 
 func (r redactor) clean(text string) string { return arm.WithoutURLPasswords(r.secrets.Replace(text)) }
