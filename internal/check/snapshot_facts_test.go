@@ -140,6 +140,8 @@ func TestWhatElseASnapshotShows(t *testing.T) {
 			want: "create new; warning reference-not-found new", says: "resourceGroups/other"},
 		"a new cluster in a group that is there": {source: newClusterIn(`"SHOP"`), want: "create new",
 			live: func(a *azure) { delete(a.bodies, shopCluster) }},
+		"the identities that AKS makes for a new cluster": {want: "create new", source: newClusterUnderAzapi,
+			live: func(a *azure) { delete(a.bodies, shopCluster) }},
 		"a new cluster in a group that the plan makes": {want: "create new", source: newClusterIn("azurerm_resource_group.other.name") + `
 			resource "azurerm_resource_group" "other" {
 				name     = "other"
@@ -197,4 +199,17 @@ const tagsUnderAzapi = `resource "azapi_resource" "shop" {
   parent_id = "` + string(shopGroup) + `"
   tags      = { "clé" = "café" }
   body      = { properties = { dnsPrefix = "shop" } }
+}`
+
+const newClusterUnderAzapi = `resource "azapi_resource" "new" {
+  type      = "Microsoft.ContainerService/managedClusters@2025-10-01"
+  name      = "new"
+  location  = "westeurope"
+  parent_id = "` + string(shopGroup) + `"
+  identity { type = "SystemAssigned" }
+  body = { properties = {
+    dnsPrefix         = "new"
+    addonProfiles     = { azurepolicy = { enabled = true } }
+    agentPoolProfiles = [{ name = "system", mode = "System", vmSize = "Standard_D4ds_v5", count = 2 }]
+  } }
 }`

@@ -51,9 +51,12 @@ func newlyNeeded(r *Resource) (ids []arm.ID) {
 	} else if r.Action == aks.Create || r.Action == aks.Replace {
 		ids = append(ids, r.ID.Parent())
 	}
+	nodeGroup := arm.GroupID(r.ID.Subscription(), r.After.Get("properties.nodeResourceGroup").Text())
 	for path, value := range r.After.Field("properties").Leaves() {
 		isStated := !value.Origin().IsZero() && !value.IsSecret() // and not chosen by AKS
-		if id, ok := value.ID(); ok && isStated && !r.Before.Field("properties").Get(path).Is(string(id)) {
+		id, ok := value.ID()
+		// What AKS makes for itself has an origin too, if it stands in an object that the user wrote.
+		if ok && isStated && !nodeGroup.Contains(id) && !r.Before.Field("properties").Get(path).Is(string(id)) {
 			ids = append(ids, id)
 		}
 	}
