@@ -35,6 +35,8 @@ type plan struct {
 	waitsFor func(later, earlier *change) (waits, known bool)
 	// mayHide, if set, reports whether a part of the input that was skipped may declare a resource of a type.
 	mayHide func(arm.Type) bool
+	// deletesNothing means that the tool leaves in place what the input no longer declares, as ARM does.
+	deletesNothing bool
 
 	findings     []Finding // what the tool has against the input itself
 	consequences []Finding // what the changes lead to, given their order and what is deployed

@@ -201,6 +201,7 @@ func planResult(result *template.Result, d deployment) plan {
 		p.add(c)
 	}
 	p.waitsFor, p.mayHide = templateOrder(result, p.changes), mayHideInTemplate(result)
+	p.deletesNothing = true
 	p.consequences = append(reviewTemplate(p, result), reviewLocks(p)...)
 	return p
 }

@@ -38,10 +38,8 @@ func markLocks(writes []Write, p plan) {
 	if p.deployed.snapshot != nil {
 		live = p.leftOf(arm.Locks)
 	}
-	for _, c := range p.changes {
-		if c.ID.Type().Is(arm.Locks) && p.deployed.has(c.ID) {
-			declared = append(declared, arm.Resource{ID: c.ID, Body: p.world.Get(c.ID)})
-		}
+	for _, lock := range p.keptLocks() {
+		declared = append(declared, lock.Resource)
 	}
 	for i := range writes {
 		w := &writes[i]
