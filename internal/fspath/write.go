@@ -21,7 +21,11 @@ func WithDraft(dir string, content []byte, mode fs.FileMode, place func(draft st
 	}
 	defer os.Remove(draft.Name())
 	_, err = draft.Write(content)
-	if err := errors.Join(err, draft.Chmod(mode), draft.Close()); err != nil {
+	// A draft is private already, and some file systems, such as SMB shares, refuse any change of mode.
+	if mode != 0o600 {
+		err = errors.Join(err, draft.Chmod(mode))
+	}
+	if err := errors.Join(err, draft.Close()); err != nil {
 		return err
 	}
 	return place(draft.Name())

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/slipway-aks/slipway/internal/fspath"
@@ -25,5 +26,17 @@ func TestOnlyAWholeFileIsLeft(t *testing.T) {
 	content, _ := os.ReadFile(path)
 	if files, _ := os.ReadDir(dir); len(files) != 1 || string(content) != "second" {
 		t.Errorf("the folder has %v, and the file %q", files, content)
+	}
+}
+
+func TestAFileGetsItsMode(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "file")
+	for _, mode := range []os.FileMode{0o755, 0o600} {
+		if err := fspath.WriteWhole(path, nil, mode); err != nil {
+			t.Fatal(err)
+		}
+		if info, err := os.Stat(path); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != mode {
+			t.Errorf("for the mode %v it gives %v, %v", mode, info, err)
+		}
 	}
 }
