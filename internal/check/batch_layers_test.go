@@ -79,7 +79,8 @@ func TestAGuessAtVarFilesProvesNoError(t *testing.T) {
 			want{"live": fail, "dev": pass},
 		},
 		"two regions, of which one sets more": {
-			files{"prod-eu.tfvars": wrongDNS + owner, "prod-us.tfvars": usualDNS}, want{"prod-eu": fail, "prod-us": pass},
+			files{"prod-eu.tfvars": wrongDNS + owner, "prod-us.tfvars": usualDNS},
+			want{"prod-eu": fail, "prod-us": pass},
 		},
 		"automatic files that are a deployment": {
 			files{"terraform.tfvars": wrongDNS + prefix("a"), "prod.tfvars": usualDNS + prefix("b")},

@@ -126,8 +126,17 @@ func (b *Batch) noteUnreadVarFiles(results []*Result) {
 			}
 		}
 		note(unread(env.Root), why)
-		note(repository.BehindLinks(env.Root), "is behind a link to a folder, so it was not taken for an environment")
+		note(b.VarFilesBehindLinks(job), "is behind a link to a folder, so it was not taken for an environment")
 	}
+}
+
+// VarFilesBehindLinks returns those that may be further environments of a job's root, and that no job reads.
+func (b *Batch) VarFilesBehindLinks(job Job) []string {
+	root := job.Input.Environment.Root
+	if root == "" || len(job.Environments) > 0 {
+		return nil
+	}
+	return b.estate(terraform.Disk(), root).BehindLinks(root)
 }
 
 func unreadResult(path, environment string, reason finding.Text) *Result {

@@ -26,12 +26,16 @@ func migrationsOf(job Job) ([]*Migration, error) {
 		}
 		batch.Jobs[at].Input.Environment.State = job.States[name]
 	}
+	var linked []string
+	if len(batch.Jobs) > 0 {
+		linked = batch.VarFilesBehindLinks(batch.Jobs[0])
+	}
 	if !slices.ContainsFunc(batch.Jobs, func(j check.Job) bool { return j.Input.Environment.Name != "" }) {
-		return []*Migration{{job: job, checkedPath: job.Input.Path}}, nil
+		return []*Migration{{job: job, checkedPath: job.Input.Path, unreadVarFiles: linked}}, nil
 	}
 	var all []*Migration
 	for _, found := range batch.Jobs {
-		m := &Migration{job: job, checkedPath: found.Input.Path}
+		m := &Migration{job: job, checkedPath: found.Input.Path, unreadVarFiles: linked}
 		m.job.Input.Environment = found.Input.Environment
 		m.job.Input = m.job.Input.WithEnvironment()
 		all = append(all, m)
@@ -70,6 +74,10 @@ func proveEach(ctx context.Context, all []*Migration) (*Migration, error) {
 	}
 	for _, m := range all[1:] {
 		first.include(m)
+	}
+	for _, file := range first.unreadVarFiles {
+		first.notProvenAt(arm.Origin{File: file}, "this var file is behind a link to a folder, "+
+			"so it was not taken for an environment: declare it in .slipway.hcl, or exclude it there")
 	}
 	sortNotes(first.Left)
 	sortNotes(first.Proof.Drift)

@@ -47,6 +47,7 @@ type Migration struct {
 	// checkedPath is the job's path or, in a folder of templates, the environment's own.
 	checkedPath    string
 	comparedStates []string // those of all the environments
+	unreadVarFiles []string // that may be further environments
 	// switchesOnly means that the provider changes, and no argument does.
 	switchesOnly bool
 	// computedArguments are those that stay as they are, though some of the values that they may have need an edit.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -432,4 +433,15 @@ func TestAFileThatTwoModulesShareIsEditedOnce(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestAVarFileBehindALinkIsUnproven(t *testing.T) {
+	c := verdictCase{text: version3 + "variable \"os\" { default = \"Ubuntu\" }\n" + pool("os_sku = var.os")}
+	outside := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(outside, "prod.tfvars"), []byte(`os = "Mariner"`), 0o600))
+	c.enter(t)
+	c.verify(t, "azurerm@4")
+	must(t, os.Symlink(outside, "envs"))
+	c.unproven = "behind a link"
+	c.verify(t, "azurerm@4")
 }
