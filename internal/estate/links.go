@@ -43,8 +43,9 @@ func (e *Estate) BehindLinks(dir string) (paths []string) {
 func (e *Estate) linkedVarFiles() []*varFile {
 	for _, l := range e.links {
 		queue := []*folder{{path: l.path, segments: segmentsOf(l.path), parent: l.folder}}
-		for i := 0; i < min(len(queue), mostLinkedFolders); i++ {
-			f := queue[i]
+		for listed := 0; len(queue) > 0 && listed < mostLinkedFolders; listed++ {
+			f := queue[0]
+			queue = queue[1:]
 			entries, _ := e.source.ReadDir(f.path) // most links lead to a file
 			if holdsModule(entries) {
 				continue
