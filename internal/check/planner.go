@@ -234,7 +234,19 @@ func (p *planner) noteIdleChanges() {
 		was, _ := attribute(m.instance.Prior, "id").ID()
 		if m.anew && m.isNeighbour() && !m.instance.CreateBeforeDestroy && !was.MayEqual(m.ID) {
 			m.replaces = was
+			p.removeReplaced(m)
 		}
+	}
+}
+
+// removeReplaced takes a neighbour out of the plan's world, if its replacement has another ID.
+func (p *planner) removeReplaced(m *managed) {
+	old := p.planDeletion(m.instance)
+	if old == nil || old.ID == "" || old.ID.MayEqual(m.ID) || p.owners[old.ownership()] != nil {
+		return
+	}
+	for _, op := range old.operations {
+		place(p.world, op)
 	}
 }
 
