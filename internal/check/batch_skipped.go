@@ -28,7 +28,7 @@ func (b *Batch) removedRoots(ctx context.Context) (removed []*Result) {
 			entries, _ := os.ReadDir(root)
 			if kind, _ := kindOfFolder(root, entries); kind != terraformSource &&
 				(errThen == nil || isUnit(base, root)) {
-				removed = append(removed, unreadResult(root, "", finding.Textf("The root module %s is gone since %s. "+
+				removed = append(removed, goneResult(root, "", finding.Textf("The root module %s is gone since %s. "+
 					"What it deployed keeps running, with nothing to manage it.", root, b.model.Base)))
 			}
 		}
@@ -97,7 +97,7 @@ func (b *Batch) removedEnvironments(ctx context.Context, results []*Result) (rem
 					"nothing: to take one environment as its successor, pass --env NAME and a checkout as --before.",
 					job.Base)
 			}
-			removed = append(removed, unreadResult(root, env.Name, gone))
+			removed = append(removed, goneResult(root, env.Name, gone))
 		}
 	}
 	return removed
@@ -137,6 +137,13 @@ func (b *Batch) VarFilesBehindLinks(job Job) []string {
 		return nil
 	}
 	return b.estate(terraform.Disk(), root).BehindLinks(root)
+}
+
+// goneResult stands for a root or an environment that only the base has.
+func goneResult(path, environment string, reason finding.Text) *Result {
+	result := unreadResult(path, environment, reason)
+	result.Unchecked[0].Need = NeedsReview
+	return result
 }
 
 func unreadResult(path, environment string, reason finding.Text) *Result {

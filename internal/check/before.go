@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/slipway-aks/slipway/internal/arm"
+	"github.com/slipway-aks/slipway/internal/estate"
 	"github.com/slipway-aks/slipway/internal/finding"
 	"github.com/slipway-aks/slipway/internal/terraform"
 )
@@ -29,9 +30,12 @@ func readRecorded(ctx context.Context, job Job, src *source, d deployment, files
 	case src.kind.isLive() && given:
 		return d, fmt.Errorf("%s says itself what is deployed, so it takes no --before, --base or --state", src.name())
 	case !given && src.config != nil:
-		// Nothing says which environment a local state is of, unless that one names its workspace.
-		if src.Environment.Name == "" || src.Workspace != "" {
-			job.State = src.config.StateFile
+		var isOwn bool
+		if job.State, isOwn = src.localState(); !isOwn {
+			if job.State != "" && job.Snapshot == nil {
+				d.unread = append(d.unread, unclaimedState(job.State))
+			}
+			job.State = ""
 		}
 		backend := src.config.Root.Backend
 		d.stateUnread = job.State == "" && backend != "" && backend != "local"
@@ -60,6 +64,27 @@ func readRecorded(ctx context.Context, job Job, src *source, d deployment, files
 	default:
 		return d, nil
 	}
+}
+
+// localState returns a root module's local state, and whether that is known to be its environment's. An
+// environment that names no workspace is in the one of its own name, if that has a state, and it is selected.
+func (src *source) localState() (file string, isOwn bool) {
+	name := src.Environment.Name
+	if name == "" || src.Workspace != "" {
+		return src.config.StateFile, true
+	}
+	if src.config.LocalState(name) == "" {
+		return src.config.StateFile, false
+	}
+	src.config.SelectWorkspace(name)
+	return src.config.StateFile, true
+}
+
+func unclaimedState(file string) Unchecked {
+	u := newUnread("", arm.Origin{}, finding.Textf("It was taken as new, because nothing says whether %s is its "+
+		"state. Pass --workspace, or give the environment its workspace in %s.", file, estate.SettingsName))
+	u.Need = NeedsWorkspace
+	return u
 }
 
 func openState(in Input, files *files) (*source, error) {

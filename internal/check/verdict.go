@@ -46,6 +46,8 @@ const (
 	NeedsSnapshot                   // a snapshot that holds the cluster
 	NeedsCluster                    // the cluster as it runs
 	NeedsRehearsal                  // whatever would let a rehearsal go on, which the entry says
+	NeedsWorkspace                  // the workspace that an environment is deployed in
+	NeedsReview                     // a person, since what the base deployed has left the repository
 )
 
 // IsGap reports whether u makes its result incomplete. A rule that was skipped for one value does not.

@@ -30,6 +30,10 @@ func nextCommand(command string, results []*check.Result, paths []string, flags 
 	if flags.Changed("before") { // it is the like of the path as given
 		alone = paths
 	}
+	inEnvironment := slices.Clip(given)
+	if environment := results[first].Environment; environment != "" && !flags.Changed("env") {
+		inEnvironment = append(inEnvironment, "--env", shellWord(environment))
+	}
 	switch results[first].Need() {
 	case check.NeedsModule:
 		if !slices.Contains(given, "--fetch") {
@@ -37,10 +41,9 @@ func nextCommand(command string, results []*check.Result, paths []string, flags 
 		}
 		return again(paths, append(given, "--module-dir", "NAME@VERSION=DIR")...)
 	case check.NeedsVariables:
-		if environment := results[first].Environment; environment != "" && !flags.Changed("env") {
-			given = append(given, "--env", shellWord(environment))
-		}
-		return again(alone, append(given, "--var-file", "FILE")...)
+		return again(alone, append(inEnvironment, "--var-file", "FILE")...)
+	case check.NeedsWorkspace:
+		return again(alone, append(inEnvironment, "--workspace", "NAME")...)
 	case check.NeedsParameters:
 		return again(alone, append(given, "--parameters", "FILE")...)
 	case check.NeedsPlan:
@@ -50,7 +53,7 @@ func nextCommand(command string, results []*check.Result, paths []string, flags 
 	case check.NeedsSnapshot:
 		given = append(inputFlagsGiven(flags, "snapshot"), "--snapshot", "FILE")
 		return "slipway snapshot --subscription ID --out FILE && " + again(paths, given...)
-	case check.NeedsRehearsal: // its entry says what to do
+	case check.NeedsRehearsal, check.NeedsReview: // no command would help
 		return ""
 	case check.NeedsCluster:
 		given = inputFlagsGiven(flags, "before", "base", "state")

@@ -175,14 +175,22 @@ func (c *Config) SelectWorkspace(name string) {
 	if c.work != nil && name == "default" {
 		c.StateFile = c.work.StateFile
 	}
+	if path := c.LocalState(name); path != "" {
+		c.StateFile, c.workspace = path, cmp.Or(name, "default")
+	}
+}
+
+// LocalState returns the file in which the root's own local backend holds a workspace's state, or "" if there is none.
+func (c *Config) LocalState(workspace string) string {
 	if c.work != nil || c.declaredBackend().IsRemote() {
-		return
+		return ""
 	}
-	path := c.inRoot(c.localBackend().StateFile(c.workspace))
+	path := c.inRoot(c.localBackend().StateFile(workspace))
 	entries, _ := c.source.ReadDir(filepath.Dir(path))
-	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == filepath.Base(path) }) {
-		c.StateFile, c.workspace = path, cmp.Or(c.workspace, "default")
+	if !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == filepath.Base(path) }) {
+		return ""
 	}
+	return path
 }
 
 func (c *Config) workspaceValue() cty.Value {
