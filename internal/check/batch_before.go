@@ -32,8 +32,9 @@ func counterpart(env estate.Environment, envs []estate.Environment) (estate.Envi
 // withBefore returns a job whose before has the environment as it is in the before's own files.
 func (b *Batch) withBefore(job Job) Job {
 	env, before := job.Input.Environment, job.Before.Path
-	if info, err := os.Stat(before); err != nil || !info.IsDir() && !isBicep(before) && env.Parameters == "" {
-		return job // a state or plan takes no inputs
+	info, err := os.Stat(before)
+	if err != nil || !info.IsDir() && !isBicep(before) && (env.Parameters == "" || !job.Before.isTemplateFile(info)) {
+		return job // a state, plan or saved cluster takes no inputs
 	}
 	if env.Name == "" { // it finds its own parameter file
 		job.Before.Environment = estate.Environment{}
@@ -52,6 +53,12 @@ func (b *Batch) withBefore(job Job) Job {
 		job.Before = Input{}
 	}
 	return job
+}
+
+// isTemplateFile reports whether an input is a file with a template. It leaves alone a pipe, which gives its text once.
+func (in Input) isTemplateFile(info fs.FileInfo) bool {
+	src := source{Input: in, tree: terraform.Disk()}
+	return info.Mode().IsRegular() && src.identify() == nil && src.kind == armTemplate
 }
 
 // relocated returns where the job's before has one of the input's files. The before is part

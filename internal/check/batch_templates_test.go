@@ -32,6 +32,23 @@ func TestNoParameterFileIsDropped(t *testing.T) {
 	}
 }
 
+func TestAnEnvironmentKeepsABeforeThatIsNoTemplate(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeFiles(t, map[string]string{
+		"infra/main.json": templateWithParameter(), "infra/prod.json": parameterFile(""),
+		"saved/empty.json": "",
+		"saved/cluster.json": `{"name": "c", "location": "westeurope", "properties": {"agentPoolProfiles": [
+			{"name": "work", "mode": "System", "vmSize": "Standard_D4s_v5", "count": 7}]}}`,
+	})
+	against := func(file string) check.Job {
+		return check.Job{Environments: []string{"prod"}, Before: check.Input{Path: file}}
+	}
+	wantActions(t, map[string]string{"infra:prod": "update"}, against("saved/cluster.json"), "infra")
+	if got, err := runBatch(t, against("saved/empty.json"), "infra"); err == nil {
+		t.Errorf("an empty before gives %v", got)
+	}
+}
+
 func TestAParameterFileThatFitsSeveralTemplatesIsUnread(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeFiles(t, map[string]string{
