@@ -94,11 +94,17 @@ var writeOnly = []arm.Path{
 	"properties.aadProfile.serverAppSecret",
 }
 
+// IsWriteOnly reports whether AKS never gives back a cluster's property, in any letter case.
+func IsWriteOnly(path arm.Path) bool {
+	return slices.ContainsFunc(writeOnly, func(secret arm.Path) bool {
+		return strings.EqualFold(string(secret), string(path))
+	})
+}
+
 // Concealed returns a request's body with what AKS never gives back marked as secret, in any letter case.
 func Concealed(body arm.Value) arm.Value {
 	for path, leaf := range body.Leaves() {
-		isHere := func(secret arm.Path) bool { return strings.EqualFold(string(secret), string(path)) }
-		if leaf.Kind() == arm.KindString && slices.ContainsFunc(writeOnly, isHere) {
+		if leaf.Kind() == arm.KindString && IsWriteOnly(path) {
 			body = body.With(path, leaf.Secret())
 		}
 	}

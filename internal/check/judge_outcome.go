@@ -56,6 +56,12 @@ func (o *outcome) addUpdate(c *change, played aks.Played) {
 	if c.sendsWhole {
 		for _, change := range changes {
 			field := spell(played.Request, change.Path)
+			if c.lacksSecrets && aks.IsWriteOnly(change.Path) && change.From.IsUnset() &&
+				o.Before.Get(change.Path.Parent()).IsSet() {
+				o.unchecked = append(o.unchecked, newUnchecked(c.Address, cmp.Or(change.To.Origin(), c.Origin),
+					finding.Textf("Took %s as unchanged, because Azure does not return it.", field)))
+				continue
+			}
 			o.Changes = append(o.Changes, Change{Field: field, From: change.From, To: change.To})
 			action, causes = aks.Update, append(causes, field)
 		}

@@ -63,6 +63,8 @@ type change struct {
 	// sendsWhole means that the tool sends the user's body without comparing it, so
 	// that only the model can say what changes.
 	sendsWhole bool
+	// lacksSecrets means that its before was read from Azure, and has nothing that AKS never gives back.
+	lacksSecrets bool
 	// needsExisting is set if the operations can only amend a deployed resource. It says what to do without one.
 	needsExisting finding.Text
 	// targetMissing, if set, is reported in place of that, since the resource is not merely out of sight.

@@ -193,6 +193,7 @@ func planResult(result *template.Result, d deployment) plan {
 		p.hide(r.Body)
 		c := newChange(r.Address, r.ID, r.Origin)
 		c.sendsWhole, c.operations, c.review = true, []arm.Operation{r.Operation()}, templateReview{&r}
+		c.lacksSecrets = d.isLive(r.ID)
 		if c.Type == Cluster && aks.OnlyAmends(r.Body) {
 			c.needsExisting = finding.Plain("It has no pools and no DNS prefix, " +
 				"so it can only change a cluster that exists. Pass the output of `az aks show` as --before.")
