@@ -47,7 +47,7 @@ func (b *Batch) withBefore(job Job) Job {
 	switch {
 	case existed || then.OwnFile() == "" || fspath.Exists(then.OwnFile()):
 		job.Before.Environment = then
-	case len(envs) == 1 && envs[0].Name == "" && env.Parameters == "": // it takes over from a root that had none
+	case len(envs) == 1 && envs[0].Name == "" && envs[0].Parameters == "": // it takes over from a root that had none
 		job.Before.Environment = envs[0]
 	default:
 		job.Before = Input{}

@@ -32,11 +32,11 @@ func TestNoParameterFileIsDropped(t *testing.T) {
 	}
 }
 
-func TestAnEnvironmentKeepsABeforeThatIsNoTemplate(t *testing.T) {
+func TestAnEnvironmentKeepsABeforeThatHasNoEnvironments(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeFiles(t, map[string]string{
 		"infra/main.json": templateWithParameter(), "infra/prod.json": parameterFile(""),
-		"saved/empty.json": "",
+		"saved/empty.json": "", "earlier/main.json": templateWithCount(7),
 		"saved/cluster.json": `{"name": "c", "location": "westeurope", "properties": {"agentPoolProfiles": [
 			{"name": "work", "mode": "System", "vmSize": "Standard_D4s_v5", "count": 7}]}}`,
 	})
@@ -44,6 +44,7 @@ func TestAnEnvironmentKeepsABeforeThatIsNoTemplate(t *testing.T) {
 		return check.Job{Environments: []string{"prod"}, Before: check.Input{Path: file}}
 	}
 	wantActions(t, map[string]string{"infra:prod": "update"}, against("saved/cluster.json"), "infra")
+	wantActions(t, map[string]string{"infra:prod": "update"}, against("earlier/main.json"), "infra")
 	if got, err := runBatch(t, against("saved/empty.json"), "infra"); err == nil {
 		t.Errorf("an empty before gives %v", got)
 	}

@@ -201,10 +201,27 @@ func planResult(result *template.Result, d deployment) plan {
 		c.partial, c.inlinePools = !c.needsExisting.IsZero(), inlinePoolsOf(r.Body)
 		p.add(c)
 	}
+	p.doubtNewClusters()
 	p.waitsFor, p.mayHide = templateOrder(result, p.changes), mayHideInTemplate(result)
 	p.deletesNothing = true
 	p.consequences = append(reviewTemplate(p, result), reviewLocks(p)...)
 	return p
+}
+
+// doubtNewClusters leaves undecided what would be new, if the before has a cluster of unknown name that it may be.
+func (p *plan) doubtNewClusters() {
+	unnamed := slices.DeleteFunc(slices.Clone(p.deployed.clusters), func(id arm.ID) bool {
+		return !arm.HasPlaceholder(id.Name()) ||
+			slices.ContainsFunc(p.changes, func(c *change) bool { return c.ID.Equal(id) })
+	})
+	for _, c := range p.changes {
+		cluster := c.ID.Cluster()
+		if !c.isNeighbour() && !arm.HasPlaceholder(cluster.Name()) && !p.deployed.has(cluster) &&
+			slices.ContainsFunc(unnamed, cluster.MayEqual) {
+			c.mayExist, c.unseen = true, finding.Plain("It may exist already, as a cluster whose name the before "+
+				"does not give. Keep the earlier template beside its own parameter file.")
+		}
+	}
 }
 
 // leftRunningBy reports the clusters and pools that only the earlier template declares.
@@ -220,7 +237,9 @@ func leftRunningBy(changes []*change, result *template.Result, d deployment) (fi
 	for i := range d.resources {
 		r := &d.resources[i]
 		goesWithCluster := r.Type == Pool && !declared[r.ID.Parent().Key()]
-		if declared[r.ID.Key()] || commands[r.Type] == "" || goesWithCluster || r.After.IsAbsent() {
+		mayBeIt := func(c *change) bool { return c.mayExist && c.ID.MayEqual(r.ID) }
+		if declared[r.ID.Key()] || commands[r.Type] == "" || goesWithCluster || r.After.IsAbsent() ||
+			slices.ContainsFunc(changes, mayBeIt) {
 			continue
 		}
 		findings = append(findings, Finding{Address: r.Address, Finding: finding.Finding{
