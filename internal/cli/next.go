@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/slipway-aks/slipway/internal/check"
+	"github.com/slipway-aks/slipway/internal/fspath"
 	"github.com/slipway-aks/slipway/internal/shell"
 )
 
@@ -30,9 +31,12 @@ func nextCommand(command string, results []*check.Result, paths []string, flags 
 	if flags.Changed("before") { // it is the like of the path as given
 		alone = paths
 	}
-	inEnvironment := slices.Clip(given)
-	if environment := results[first].Environment; environment != "" && !flags.Changed("env") {
-		inEnvironment = append(inEnvironment, "--env", shellWord(environment))
+	inEnvironment := func(paths []string, except ...string) []string {
+		words, environment := inputFlagsGiven(flags, append(except, "env")...), results[first].Environment
+		if environment == "" || len(paths) == 1 && fspath.HasExt(paths[0], ".bicepparam") { // that file is one itself
+			return words
+		}
+		return append(words, "--env", shellWord(environment))
 	}
 	switch results[first].Need() {
 	case check.NeedsModule:
@@ -41,11 +45,11 @@ func nextCommand(command string, results []*check.Result, paths []string, flags 
 		}
 		return again(paths, append(given, "--module-dir", "NAME@VERSION=DIR")...)
 	case check.NeedsVariables:
-		return again(alone, append(inEnvironment, "--var-file", "FILE")...)
+		return again(alone, append(inEnvironment(alone), "--var-file", "FILE")...)
 	case check.NeedsWorkspace:
-		return again(alone, append(inEnvironment, "--workspace", "NAME")...)
+		return again(alone, append(inEnvironment(alone), "--workspace", "NAME")...)
 	case check.NeedsParameters:
-		return again(alone, append(given, "--parameters", "FILE")...)
+		return again(alone, append(inEnvironment(alone), "--parameters", "FILE")...)
 	case check.NeedsPlan:
 		terraform := "terraform " + shellWord("-chdir="+root)
 		return terraform + " plan -out=tfplan && " + terraform + " show -json tfplan | " +
@@ -56,9 +60,13 @@ func nextCommand(command string, results []*check.Result, paths []string, flags 
 	case check.NeedsRehearsal, check.NeedsReview: // no command would help
 		return ""
 	case check.NeedsCluster:
-		given = inputFlagsGiven(flags, "before", "base", "state")
-		return "az aks show -g GROUP -n NAME | " + again([]string{root}, append(given, "--before", "-")...)
+		alone = []string{root}
+		given = inEnvironment(alone, "before", "base", "state")
+		return "az aks show -g GROUP -n NAME | " + again(alone, append(given, "--before", "-")...)
 	default:
+		if flags.Changed("env") {
+			given = inEnvironment(alone)
+		}
 		return again(alone, given...)
 	}
 }
