@@ -12,15 +12,17 @@ func TestStepsGrowWithTheInstances(t *testing.T) {
 	// Text is quick to pass over for the steps that it costs: each pass takes about 10,000.
 	const padding = `locals { padding = format("%850000s", "") }; `
 	passes := func(n int) string { return fmt.Sprintf(`length([for i in range(%d) : [[local.padding]]])`, n) }
+	varying := func(value string) string { return strings.Replace(value, ": [[", ": [[count.index, ", 1) }
 	resource := func(count int, value string) string {
 		return fmt.Sprintf(`resource "x_r" "r" {; count = %d; a = %s; }; `, count, value)
 	}
 	for name, test := range map[string]struct{ config, want string }{
-		"a little for each resource": {resource(1000, passes(1)), ""},
+		"a little for each resource": {resource(1000, varying(passes(1))), ""},
 		"a little for each module": {
-			fmt.Sprintf(callsIt, "count = 1000; a = "+passes(1)) + `variable "a" {}`, "",
+			fmt.Sprintf(callsIt, "count = 1000; a = "+varying(passes(1))) + `variable "a" {}`, "",
 		},
-		"much for each": {resource(5000, passes(30)), "this root takes more than the limit of 42"},
+		"much for each":     {resource(5000, varying(passes(30))), "this root takes more than the limit of 42"},
+		"the same for each": {resource(5000, passes(30)), ""},
 		"much in one expression": {
 			resource(1000, "1") + `output "o" { value = [length(x_r.r), ` + passes(20) +
 				strings.Repeat(", "+passes(20), 30) + `] }`,

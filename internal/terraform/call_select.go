@@ -69,6 +69,8 @@ func (c call) shortcut() (cty.Value, bool) {
 		return cty.BoolVal(isSensitive(first)), true
 	case c.name == "length" && only && usable && isCollection(first.Type()) && hasKnownKeys(first):
 		return derived(cty.NumberIntVal(int64(bare(first).LengthInt())), first), true
+	case c.name == "keys" && only && usable && isMapping(first.Type()) && !isOpen(first):
+		return c.keys()
 	case c.name == "lookup" && usable && isMapping(first.Type()) && len(c.args) >= 2 && !c.args[1].IsNull():
 		return c.lookup()
 	case c.name == "one" && only && usable && isSequence(first.Type()) && bare(first).LengthInt() <= 1:
@@ -82,6 +84,18 @@ func (c call) shortcut() (cty.Value, bool) {
 		return c.coalesce()
 	}
 	return cty.NilVal, false
+}
+
+func (c call) keys() (cty.Value, bool) {
+	var names []cty.Value
+	for name := range bare(c.args[0]).Elements() {
+		names = append(names, name)
+	}
+	result := cty.TupleVal(names)
+	if c.args[0].Type().IsMapType() {
+		result = listOf(cty.String, names)
+	}
+	return derived(result.WithSameMarks(c.args[0]), c.args...), c.spend(len(names), c.at) == nil
 }
 
 func (c call) lookup() (cty.Value, bool) {

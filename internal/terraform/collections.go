@@ -45,7 +45,7 @@ func attribute(object cty.Value, name string, at hcl.Range) (cty.Value, *failure
 	if o, ok := openness(marks); ok && !unmarked.IsNull() {
 		return partOf(o.unknown(name), marks, name), nil
 	}
-	return cty.NilVal, failedWith(diags, at, object)
+	return cty.NilVal, failedToSelect(diags, at, object)
 }
 
 // selected marks the part that a key selects from a whole, which may be unknown.
@@ -118,7 +118,7 @@ func lacking(whole cty.Value, key string, at hcl.Range) *failure {
 }
 
 func failedIndex(diags hcl.Diagnostics, collection, key cty.Value, at hcl.Range) *failure {
-	failed := failedWith(diags, at, key, collection)
+	failed := failedToSelect(diags, at, key, collection)
 	o, isResource := openness(collection.Marks())
 	failed.doubtful = isResource && o.stage != toBeCreated && !key.IsNull()
 	return failed

@@ -58,6 +58,7 @@ type evaluation struct {
 	templates     map[string][]cty.Value // the parts of unknown templates, by their expression
 	templateDepth int
 	impureCalls   int64
+	invariants    invariants
 }
 
 // moduleInstance is one instance of a frame.
@@ -115,6 +116,7 @@ func (e *evaluation) visit(n *node) {
 		for _, m := range n.frame.instances {
 			n.evaluate(m)
 		}
+		e.invariants = invariants{}
 	}
 	if strings.HasPrefix(n.name, "output.") {
 		n.frame.outputsDone++

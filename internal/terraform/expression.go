@@ -73,8 +73,8 @@ func (s scope) place(at hcl.Range) tfvalue.Written {
 	return place
 }
 
-// value evaluates an expression. A result that came from nowhere else is marked as written here.
-func (s scope) value(expr hclsyntax.Expression) (cty.Value, *failure) {
+// freshValue is [scope.value] without the [invariants].
+func (s scope) freshValue(expr hclsyntax.Expression) (cty.Value, *failure) {
 	steps, at := stepsPerExpression, expr.Range()
 	if s.placeless {
 		steps = stepsPerPlaceless

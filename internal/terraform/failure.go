@@ -33,8 +33,15 @@ type failure struct {
 // culprit first. The detail may quote them, so it is left out if one is secret.
 func fail(at hcl.Range, summary finding.Text, detail string, operands ...cty.Value) *failure {
 	if slices.ContainsFunc(operands, holdsSecret) {
-		detail = "the value is sensitive"
+		detail = secretDetail
 	}
+	return failSaying(at, summary, detail, operands...)
+}
+
+const secretDetail = "the value is sensitive"
+
+// failSaying is [fail] for a detail that gives no secret away.
+func failSaying(at hcl.Range, summary finding.Text, detail string, operands ...cty.Value) *failure {
 	f := &failure{rule: invalidExpression, at: at, problem: finding.Textf("%s: %s.", summary, clause(detail))}
 	if i := slices.IndexFunc(operands, cty.Value.IsNull); i >= 0 {
 		f.blameNull(operands[i])
@@ -78,6 +85,16 @@ func failedWith(diags hcl.Diagnostics, at hcl.Range, operands ...cty.Value) *fai
 		}
 	}
 	return nil
+}
+
+// failedToSelect is [failedWith] for an attribute or index that HCL refuses. Its words may quote keys, but
+// no element, so none is searched for a secret: try and lookup fail all the time, and on large tables.
+func failedToSelect(diags hcl.Diagnostics, at hcl.Range, operands ...cty.Value) *failure {
+	detail := diags[0].Detail
+	if slices.ContainsFunc(operands, isSensitive) {
+		detail = secretDetail
+	}
+	return failSaying(at, finding.Plain(diags[0].Summary), detail, operands...)
 }
 
 // invalid describes a wrong use of the language, as in "Invalid count: it must be a number."

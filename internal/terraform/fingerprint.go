@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash"
-	"slices"
 	"strconv"
 	"sync"
 
@@ -138,7 +137,7 @@ func (s scope) anyElement(collection cty.Value) (inner scope, key, element cty.V
 // narrowedTo drops the bindings if an expression uses none of them, so that it
 // has the same identity inside a loop as it would have in a local.
 func (s scope) narrowedTo(expr hclsyntax.Expression) scope {
-	if !slices.ContainsFunc(expr.Variables(), func(name hcl.Traversal) bool { return s.binds(name.RootName()) }) {
+	if !s.bindsNameIn(expr) {
 		s.bound = nil
 	}
 	return s

@@ -110,7 +110,7 @@ func (e *evaluation) conform(variable *Variable, m *moduleInstance, v cty.Value)
 		}
 	}
 	if variable.Sensitive {
-		detail = "the value is sensitive"
+		detail = secretDetail
 	}
 	failed := fail(at, finding.Textf("Invalid value for var.%s", variable.Name), detail, v)
 	failed.rule, failed.fix = invalidInput, finding.Textf("Give it a value of the type that it declares.")
