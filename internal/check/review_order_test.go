@@ -93,6 +93,34 @@ func TestMissingDependencies(t *testing.T) {
 	})
 }
 
+func TestATemplateWaitsThroughAnyChain(t *testing.T) {
+	thing := func(name, dependencies string) string {
+		return fmt.Sprintf(`{"type": "A.B/things", "apiVersion": "2020-01-01", "name": %q, "dependsOn": [%s]}`,
+			name, dependencies)
+	}
+	chain := []string{clusterInARM, thing("aside", ""), thing("t0", `"aside", "c"`)}
+	for i := range 70 { // more than the bits of a word
+		chain = append(chain, thing(fmt.Sprint("t", i+1), fmt.Sprintf(`"t%d"`, i)))
+	}
+	const unordered = `"dependsOn": [ "aside" ]`
+	pool := poolInARM("c/work", unordered, "")
+	checkcase.Run(t, cases{
+		"of resources": {
+			Source: templateOf(append(chain, pool)...), Want: "error dependency-missing", Says: "dependsOn",
+			Mends: edits{
+				{Old: unordered, New: `"dependsOn": ["t0"]`}, {Old: unordered, New: `"dependsOn": ["aside", "t70"]`},
+				{Old: `"aside", "dependsOn": []`, New: `"aside", ` + onCluster},
+			},
+		},
+		"of modules": {
+			Source: templateOf(moduleOf("c", `"comments": ""`, clusterInARM), thing("aside", ""),
+				moduleOf("m", onCluster, thing("inner", "")),
+				moduleOf("pool", unordered, poolInARM("c/work", `"comments": ""`, ""))),
+			Want: "error dependency-missing", Says: "belongs to", Mends: edits{{Old: unordered, New: `"dependsOn": ["m"]`}},
+		},
+	})
+}
+
 func TestRaces(t *testing.T) {
 	extension := func(name, members string) string {
 		return fmt.Sprintf(`{"type": "Microsoft.KubernetesConfiguration/extensions", "apiVersion": "2023-05-01",
