@@ -24,3 +24,26 @@ func TestInputPastALimitIsRefusedWithItsPlace(t *testing.T) {
 		}
 	}
 }
+
+func TestTooManyClustersAreRefused(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it plans 1,101 clusters twice")
+	}
+	changes := make([]string, 1101)
+	for i := range changes {
+		changes[i] = fmt.Sprintf(`{"address": "azurerm_kubernetes_cluster.c[%d]", "provider_name": "hashicorp/azurerm",
+			"change": {"actions": ["create"], "after": {"name": "c%[1]d", "resource_group_name": "rg"}}}`, i)
+	}
+	t.Chdir(t.TempDir())
+	writeFiles(t, map[string]string{
+		"root/main.tf": "resource \"azurerm_kubernetes_cluster\" \"c\" {\ncount = 90000\nname = \"c${count.index}\"\n}",
+		"plan.json": `{"format_version": "1.2", "planned_values": {}, "resource_changes": [` +
+			strings.Join(changes, ",") + "]}",
+	})
+	for path, place := range map[string]string{"root": "main.tf:1: ", "plan.json": "plan.json"} {
+		_, err := check.Run(t.Context(), check.Job{Input: check.Input{Path: path}})
+		if got := fmt.Sprint(err); !strings.Contains(got, place) || !strings.Contains(got, "limit of 3300 node pools") {
+			t.Errorf("%s: got %v, want the limit and its place", path, err)
+		}
+	}
+}

@@ -142,11 +142,16 @@ func openRoot(src *source, d deployment, date time.Time) (root, error) {
 
 // walk asks a planner about each instance, in the order of Terraform's graph.
 func (r root) walk(planner terraform.Planner, asDeployed bool) (*terraform.Result, error) {
+	limited := &limitedPlanner{Planner: planner, root: r}
 	if r.planFile != nil {
-		return r.planFile.Replay(planner), nil
+		result := r.planFile.Replay(limited)
+		if limited.exceeded != nil {
+			return nil, limited.exceeded
+		}
+		return result, nil
 	}
 	options := r.src.EvaluationOptions(r.date)
-	options.Planner, options.Before, options.Deployed = planner, r.deployed.state, asDeployed
+	options.Planner, options.Before, options.Deployed = limited, r.deployed.state, asDeployed
 	options.Adopt, options.NewIDsAreSet = r.adopt, r.newIDsAreSet
 	return terraform.Evaluate(r.src.config, options)
 }

@@ -38,6 +38,9 @@ type Answer struct {
 	// if the real provider would know it at plan.
 	Planned map[string]cty.Value
 
+	// Exceeded ends [Evaluate] with this error: the root has passed a limit of the planner's own.
+	Exceeded *Error
+
 	// ID is what the instance's id attribute refers to for as long as it is unknown.
 	ID arm.ID
 	// Unknowns says what attributes stand for while they are unknown: whose

@@ -116,6 +116,7 @@ func (e *evaluation) decide(instance *Instance, n *node, s scope) {
 	var answer Answer
 	if e.Planner != nil {
 		answer = e.Planner.Plan(instance)
+		e.exceeded = cmp.Or(e.exceeded, answer.Exceeded)
 	}
 	switch {
 	case because != "":
