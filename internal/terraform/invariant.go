@@ -14,6 +14,7 @@ import (
 type invariants struct {
 	module *moduleInstance
 	values map[invariantKey]cty.Value // cty.NilVal for an expression that varies
+	input  cty.Value                  // converted, if the node is a variable of a module that this one calls
 }
 
 type invariantKey struct {
@@ -21,15 +22,20 @@ type invariantKey struct {
 	placeless bool
 }
 
+// in forgets what was kept for another module instance.
+func (i *invariants) in(m *moduleInstance) *invariants {
+	if i.module != m {
+		*i = invariants{module: m, values: map[invariantKey]cty.Value{}}
+	}
+	return i
+}
+
 // value evaluates an expression. A result that came from nowhere else is marked as written here.
 func (s scope) value(expr hclsyntax.Expression) (cty.Value, *failure) {
 	if s.bound == nil || s.module == nil || s.dialect != nil || !walksOperands(expr) {
 		return s.freshValue(expr)
 	}
-	if s.invariants.module != s.module {
-		s.invariants = invariants{s.module, map[invariantKey]cty.Value{}}
-	}
-	key, values := invariantKey{expr, s.placeless}, s.invariants.values
+	key, values := invariantKey{expr, s.placeless}, s.invariants.in(s.module).values
 	if v, seen := values[key]; v != cty.NilVal {
 		return v, s.spend(stepsPerPlaceless, expr.Range())
 	} else if seen {
@@ -55,4 +61,25 @@ func walksOperands(expr hclsyntax.Expression) bool {
 // bindsNameIn reports whether an expression refers to a name that an enclosing block or expression binds.
 func (s scope) bindsNameIn(expr hclsyntax.Expression) bool {
 	return slices.ContainsFunc(expr.Variables(), func(name hcl.Traversal) bool { return s.binds(name.RootName()) })
+}
+
+// sharesInput reports whether v is a collection that each instance of a module block is given alike.
+func (m *moduleInstance) sharesInput(variable *Variable, v cty.Value) bool {
+	if m.caller.bound == nil || !isCollection(v.Type()) {
+		return false
+	}
+	expr := argument(m.call.Block, variable.Name)
+	return expr != nil && !m.caller.bindsNameIn(expr)
+}
+
+// conformOnce is [evaluation.conform] for a shared input.
+func (e *evaluation) conformOnce(variable *Variable, m *moduleInstance, v cty.Value) (cty.Value, *failure) {
+	if input := e.invariants.in(m.caller.module).input; input != cty.NilVal {
+		return input, nil
+	}
+	v, failed := e.conform(variable, m, v)
+	if failed == nil && v.IsKnown() { // an unknown may name its instance
+		e.invariants.input = v
+	}
+	return v, failed
 }

@@ -19,6 +19,8 @@ func TestEachInstanceMayReadALargeTable(t *testing.T) {
 		"merge":  fmt.Sprintf(resource, `lookup(merge(local.subnets, {}), each.key)`),
 		"keys in a module": fmt.Sprintf(callsIt, "for_each = local.subnets; subnets = local.subnets") +
 			`variable "subnets" {}; locals { names = keys(var.subnets) }`,
+		"a module's typed input": fmt.Sprintf(callsIt, "count = 1000; all = [for i in range(3) : local.subnets]") +
+			`variable "all" { type = list(any) }`,
 	} {
 		if _, err := evaluate(table+config, terraform.Options{}); err != nil {
 			t.Errorf("%s: %v", name, err)
@@ -28,6 +30,7 @@ func TestEachInstanceMayReadALargeTable(t *testing.T) {
 
 func TestWhatVariesIsWorkedOutEachTime(t *testing.T) {
 	const inResource = `resource "x_r" "r" {; for_each = toset(["a", "b"]); a = %s; }`
+	const withNames = `variable "names" { type = list(string) }; resource "x_r" "r" { a = var.names }`
 	for _, config := range []string{
 		fmt.Sprintf(inResource, `upper(each.key)`),
 		fmt.Sprintf(inResource, `keys({ (each.key) = 1 })`),
@@ -39,12 +42,29 @@ func TestWhatVariesIsWorkedOutEachTime(t *testing.T) {
 		fmt.Sprintf(inResource, `upper(uuid())`),
 		fmt.Sprintf(callsIt, `for_each = toset(["a", "b"]); name = each.key`) +
 			`variable "name" {}; resource "x_r" "r" {; count = 1; a = upper(var.name); }`,
+		fmt.Sprintf(callsIt, `count = 2; names = [count.index]`) + withNames,
+		fmt.Sprintf(callsIt, `count = 2; names = [uuid()]`) + withNames,
 	} {
 		instances := mustEvaluate(t, config, terraform.Options{}).Instances
 		first, second := tfvalue.ToARM(instances[0].Config).Field("a"), tfvalue.ToARM(instances[1].Config).Field("a")
 		if first.Identical(second) {
 			t.Errorf("both instances have %s in %s", first, config)
 		}
+	}
+}
+
+func TestAnInputIsSharedOnlyWithinOneCaller(t *testing.T) {
+	const config = `module "outer" {; source = "./outer"; for_each = toset(["a", "b"]); name = each.key; }; ` +
+		`-- outer/main.tf --; variable "name" {}; ` +
+		`module "inner" {; source = "../inner"; count = 2; first = [var.name]; second = ["x"]; }; ` +
+		`-- inner/main.tf --; variable "first" { type = list(string) }; variable "second" { type = list(string) }; ` +
+		`resource "x_r" "r" { a = "${var.first[0]}${var.second[0]}" }`
+	var got []string
+	for _, instance := range mustEvaluate(t, config, terraform.Options{}).Instances {
+		got = append(got, tfvalue.ToARM(instance.Config).Field("a").Text())
+	}
+	if strings.Join(got, " ") != "ax ax bx bx" {
+		t.Errorf("got %q", got)
 	}
 }
 

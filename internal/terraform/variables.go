@@ -18,11 +18,16 @@ import (
 func (e *evaluation) setVariable(variable *Variable, m *moduleInstance) {
 	name := "var." + variable.Name
 	address := within(m.path, name)
+	impureCalls := e.impureCalls
 	v, failed := e.inputValue(variable, m)
 	if failed == nil && variable.Sensitive { // conversion may refuse it, or drop a part
 		e.keepSecret(v)
 	}
-	if failed == nil {
+	switch {
+	case failed != nil:
+	case impureCalls == e.impureCalls && m.sharesInput(variable, v):
+		v, failed = e.conformOnce(variable, m, v)
+	default:
 		v, failed = e.conform(variable, m, v)
 	}
 	if failed != nil {
