@@ -71,15 +71,3 @@ func (m *moduleInstance) sharesInput(variable *Variable, v cty.Value) bool {
 	expr := argument(m.call.Block, variable.Name)
 	return expr != nil && !m.caller.bindsNameIn(expr)
 }
-
-// conformOnce is [evaluation.conform] for a shared input.
-func (e *evaluation) conformOnce(variable *Variable, m *moduleInstance, v cty.Value) (cty.Value, *failure) {
-	if input := e.invariants.in(m.caller.module).input; input != cty.NilVal {
-		return input, nil
-	}
-	v, failed := e.conform(variable, m, v)
-	if failed == nil && v.IsKnown() { // an unknown may name its instance
-		e.invariants.input = v
-	}
-	return v, failed
-}

@@ -99,3 +99,15 @@ func TestAMissingKeyIsNamedUnlessTheKeysAreSecret(t *testing.T) {
 		}
 	}
 }
+
+func TestASharedSecretIsKeptOnce(t *testing.T) {
+	config := fmt.Sprintf(callsIt, `count = 50; keys = ["hunter2"]`) +
+		`variable "keys" {; type = list(string); sensitive = true; }; resource "x_r" "r" { a = var.keys[0] }`
+	result := mustEvaluate(t, config, terraform.Options{})
+	if got := len(result.Secrets); got != 2 {
+		t.Errorf("got %d secrets, want one as it is given and one as it is converted", got)
+	}
+	if last := tfvalue.ToARM(result.Instances[49].Config).Field("a"); !last.IsSecret() {
+		t.Errorf("the last instance has %s, which is no secret", last)
+	}
+}

@@ -16,18 +16,18 @@ import (
 )
 
 func (e *evaluation) setVariable(variable *Variable, m *moduleInstance) {
-	name := "var." + variable.Name
+	name, impureCalls := "var."+variable.Name, e.impureCalls
 	address := within(m.path, name)
-	impureCalls := e.impureCalls
 	v, failed := e.inputValue(variable, m)
+	isShared := failed == nil && impureCalls == e.impureCalls && m.sharesInput(variable, v)
+	if isShared && e.invariants.in(m.caller.module).input != cty.NilVal {
+		m.values[name] = e.invariants.input
+		return
+	}
 	if failed == nil && variable.Sensitive { // conversion may refuse it, or drop a part
 		e.keepSecret(v)
 	}
-	switch {
-	case failed != nil:
-	case impureCalls == e.impureCalls && m.sharesInput(variable, v):
-		v, failed = e.conformOnce(variable, m, v)
-	default:
+	if failed == nil {
 		v, failed = e.conform(variable, m, v)
 	}
 	if failed != nil {
@@ -37,6 +37,9 @@ func (e *evaluation) setVariable(variable *Variable, m *moduleInstance) {
 	if variable.Sensitive {
 		v = v.Mark(tfvalue.Sensitive{})
 		e.keepSecret(v)
+	}
+	if isShared && v.IsKnown() { // an unknown may name its instance
+		e.invariants.input = v
 	}
 	m.values[name] = v
 }
