@@ -78,6 +78,9 @@ func TestAGuessAtVarFilesProvesNoError(t *testing.T) {
 			files{"live.tfvars": wrongDNS + owner + prefix("a"), "dev.tfvars": usualDNS + prefix("b")},
 			want{"live": fail, "dev": pass},
 		},
+		"a stage with no telling name, and no variable that names it": {
+			files{"lab.tfvars": wrongDNS + owner, "dev.tfvars": usualDNS}, want{"lab": fail, "dev": pass},
+		},
 		"two regions, of which one sets more": {
 			files{"prod-eu.tfvars": wrongDNS + owner, "prod-us.tfvars": usualDNS},
 			want{"prod-eu": fail, "prod-us": pass},

@@ -57,8 +57,9 @@ func (r *root) areRivals(own, other grouped) bool {
 	case r.refines(own, other):
 		return false
 	}
-	arePeers := len(first) == len(second) && !r.refines(other, own)
-	return namesDeployment(common) || arePeers && 2*len(common) >= min(len(ownNames), len(otherNames))
+	// That only one names a stage tells nothing: teams have stages of all names.
+	shareHalf := 2*len(common) >= min(len(ownNames), len(otherNames))
+	return namesDeployment(common) || shareHalf && !r.refines(other, own)
 }
 
 // namesDeployment reports whether one of some variables tells one deployment from another.
