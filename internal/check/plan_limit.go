@@ -12,6 +12,8 @@ const (
 	poolsPerCluster = 3 // that take as much memory to plan and judge
 )
 
+var poolsOf = map[Type]int{Cluster: poolsPerCluster, Pool: 1}
+
 // limitedPlanner stops planning once a root has too many clusters and pools.
 type limitedPlanner struct {
 	terraform.Planner
@@ -27,11 +29,7 @@ func (l *limitedPlanner) Plan(instance *terraform.Instance) (answer terraform.An
 	planned := len(l.root.managed)
 	answer = l.Planner.Plan(instance)
 	for _, m := range l.root.managed[planned:] {
-		if m.Type == Cluster {
-			l.pools += poolsPerCluster
-		} else if m.Type == Pool {
-			l.pools++
-		}
+		l.pools += poolsOf[m.Type]
 	}
 	if l.pools > maxPools {
 		const message = "this takes the root past the limit of %d node pools, of which a cluster counts as %d"
