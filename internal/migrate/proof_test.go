@@ -277,6 +277,32 @@ func TestWhatWasNotSeenIsUnproven(t *testing.T) {
 	})
 }
 
+func TestAnEnvironmentIsInTheLocalWorkspaceOfItsName(t *testing.T) {
+	root := version3 + pool("os_sku = var.os") + `variable "os" {}
+variable "stage" {
+  validation {
+    condition     = var.stage == terraform.workspace
+    error_message = "Wrong workspace."
+  }
+}
+-- .terraform/environment --
+dev
+-- dev.tfvars --
+stage = "dev"
+os    = "Ubuntu"
+-- prod.tfvars --
+stage = "prod"
+os    = "AzureLinux"
+` + stateFile("terraform.tfstate.d/dev/terraform.tfstate", "", "Ubuntu")
+	const prod = "terraform.tfstate.d/prod/terraform.tfstate"
+	verifyAll(t, "azurerm@4", map[string]verdictCase{
+		"the state matches": {text: root + stateFile(prod, "", "AzureLinux")},
+		"the state differs": {
+			text: root + stateFile(prod, "", "Ubuntu"), unproven: "in prod, os_sku of",
+		},
+	})
+}
+
 func TestEveryLocalStateIsComparedOrUnproven(t *testing.T) {
 	const differs, uncompared = "pass the variables that it is deployed with", ": this state was not compared"
 	root := func(settings string) string {

@@ -55,7 +55,11 @@ func (m *Migration) load() (*root, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := m.job.Input
+	in := &m.job.Input
+	isUnplaced := in.Workspace == "" && m.job.State == "" && in.Environment.State == ""
+	if isUnplaced && config.LocalState(in.Environment.Name) != "" {
+		in.Workspace = in.Environment.Name // as check takes it, and for both sides of the proof
+	}
 	if in.Workspace != "" {
 		config.SelectWorkspace(in.Workspace)
 	} else if in.Environment.Name != "" {
