@@ -10,6 +10,7 @@ import (
 
 	"github.com/slipway-aks/slipway/internal/estate"
 	"github.com/slipway-aks/slipway/internal/fspath"
+	"github.com/slipway-aks/slipway/internal/template"
 	"github.com/slipway-aks/slipway/internal/terraform"
 )
 
@@ -47,12 +48,24 @@ func (b *Batch) withBefore(job Job) Job {
 	switch {
 	case existed || then.OwnFile() == "" || fspath.Exists(then.OwnFile()):
 		job.Before.Environment = then
-	case len(envs) == 1 && envs[0].Name == "" && envs[0].Parameters == "": // it takes over from a root that had none
+	case len(envs) == 1 && envs[0].Name == "" && !job.isBeforeOfOthers(): // it takes over from a root that had none
 		job.Before.Environment = envs[0]
 	default:
 		job.Before = Input{}
 	}
 	return job
+}
+
+// isBeforeOfOthers reports whether a template's before has a parameter file that another environment still has.
+func (job Job) isBeforeOfOthers() bool {
+	if job.Input.Environment.Parameters == "" {
+		return false
+	}
+	entries, _ := template.Entries(job.Before.Path, nil, mentionsAKS) // running it says what is wrong
+	return slices.ContainsFunc(estate.WithoutSamples(entries, job.Before.Path), func(entry template.Entry) bool {
+		now, isPart := inBefore(entry.Parameters, job.Before.Path, job.Input.Path)
+		return isPart && fspath.Exists(now)
+	})
 }
 
 // isTemplateFile reports whether an input is a file with a template. It leaves alone a pipe, which gives its text once.

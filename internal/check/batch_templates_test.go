@@ -50,6 +50,20 @@ func TestAnEnvironmentKeepsABeforeThatHasNoEnvironments(t *testing.T) {
 	}
 }
 
+func TestANewParameterFileIsNotComparedWithThatOfAnotherEnvironment(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeFiles(t, map[string]string{
+		"infra/main.json": templateWithParameter(), "infra/prod.json": parameterFile(""),
+		"infra/dev.json":  parameterFile(""),
+		"added/main.json": templateWithParameter(), "added/dev.json": parameterFile(""),
+		"renamed/main.json": templateWithParameter(), "renamed/live.json": parameterFile(""),
+	})
+	for before, action := range map[string]string{"added": "create", "added/main.json": "create", "renamed": "none"} {
+		job := check.Job{Environments: []string{"prod"}, Before: check.Input{Path: before}}
+		wantActions(t, map[string]string{"infra/main.json:prod": action}, job, "infra/main.json")
+	}
+}
+
 func TestAParameterFileThatFitsSeveralTemplatesIsUnread(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeFiles(t, map[string]string{
