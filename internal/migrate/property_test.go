@@ -58,8 +58,12 @@ func addUnrelatedText(random *rand.Rand, name, text, diff string) string {
 func TestUnrelatedTextStaysAndASecondRunChangesNothing(t *testing.T) {
 	encodings := []encoding.Encoding{encoding.Nop, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)}
 	remark := regexp.MustCompile(`// remark\d+\b`)
+	seeds := uint64(12)
+	if testing.Short() {
+		seeds = 3
+	}
 	for _, s := range scenarios(t) {
-		for seed := range uint64(12) {
+		for seed := range seeds {
 			t.Run(fmt.Sprintf("%s/%d", s.name(), seed), func(t *testing.T) {
 				testenv.SampleIfShort(t)
 				random := rand.New(rand.NewPCG(seed, 0))

@@ -297,8 +297,8 @@ func TestPoolWithoutItsClusterIsJudgedAlone(t *testing.T) {
 }
 
 func TestSecretsStayOutOfFindings(t *testing.T) {
-	for _, c := range akscase.Load(t) {
-		if c.Verb != "fires" {
+	for i, c := range akscase.Load(t) {
+		if c.Verb != "fires" || testing.Short() && i%3 != 0 {
 			continue
 		}
 		const marker = "hush"
